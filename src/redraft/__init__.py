@@ -1,0 +1,1 @@
+"""Learn from corrections, then fix text by editing it."""
