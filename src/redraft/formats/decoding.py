@@ -1,0 +1,111 @@
+"""The one place where bytes become text."""
+
+import codecs
+import io
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TextIO, cast
+
+from bs4.dammit import EncodingDetector, UnicodeDammit
+
+from redraft.errors import DataError, UsageError
+
+logger = logging.getLogger(__name__)
+
+MAX_CHARACTERS = 1 << 27
+"""The most that is held at once: one line of a file that streams, or the whole of one that does not."""
+
+BOM = "\ufeff"
+_BLOCK = 1 << 16
+_HIGH_BYTES = bytes(range(128, 256))
+# These codecs add a byte order mark of their own when they write, whether or not the file had one.
+_WITHOUT_BOM = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
+
+
+@dataclass
+class TextFile:
+    """An open file, to be read once. `bom` and its lines, put back into `encoding`, give its bytes."""
+
+    name: str
+    encoding: str
+    bom: str
+    head: str
+    """How it starts, to tell its format by."""
+    _stream: TextIO
+
+    def lines(self) -> Iterator[str]:
+        r"""Yield each line with its end, which is \n, \r\n or \r and nothing else."""
+        for number, line in enumerate(iter(partial(self._stream.readline, MAX_CHARACTERS + 1), ""), 1):
+            yield self._checked(line.removeprefix(self.bom) if number == 1 else line, number)
+
+    def read(self) -> str:
+        return self._checked(self._stream.read(MAX_CHARACTERS + 1).removeprefix(self.bom), 1)
+
+    def error(self, line: int, message: str) -> DataError:
+        return DataError(f"{self.name}, line {line}: {message}")
+
+    def _checked(self, text: str, line: int) -> str:
+        if len(text) >= MAX_CHARACTERS:
+            raise self.error(line, f"past the limit of {MAX_CHARACTERS:,} characters; split the file")
+        if (place := text.find("\0")) >= 0:
+            raise self.error(
+                line + text.count("\n", 0, place),
+                f"this is not {self.encoding} text; save it as text, or name its encoding with --encoding",
+            )
+        return text
+
+
+# Bytes that cannot be decoded read as NUL, so that one check names the line of these and of binary data.
+codecs.register_error("redraft.nul", lambda error: ("\0", cast(UnicodeDecodeError, error).end))
+
+
+@contextmanager
+def open_text(path: Path | None, encoding: str | None = None) -> Iterator[TextFile]:
+    """Open a file, or standard input for None.
+
+    A byte order mark settles the encoding. Then come `encoding`, what markup declares, UTF-8 and Windows-1252.
+    """
+    name = str(path or "standard input")
+    with io.BufferedReader(io.FileIO(path or sys.stdin.fileno(), closefd=bool(path)), _BLOCK) as stream:
+        head = stream.peek()
+        codec = _encoding(head, _sample(stream), encoding)
+        text = head.decode(codec, "ignore")
+        bom = BOM if text.startswith(BOM) else ""
+        decoded = io.TextIOWrapper(stream, codec, "redraft.nul", newline="")
+        file = TextFile(name, codec, bom, text.removeprefix(bom), decoded)
+        file._checked(file.head, 1)
+        if codec == "cp1252" and not encoding:
+            logger.info("%s: read as Windows-1252; if that is wrong, use --encoding", name)
+        yield file
+
+
+def _encoding(head: bytes, sample: bytes, named: str | None) -> str:
+    if named:
+        try:
+            "text".encode(named)
+        except LookupError:
+            raise UsageError(f"--encoding {named}: no such encoding; try a name such as cp1251") from None
+    declared = head.lstrip().startswith(b"<") and EncodingDetector.find_declared_encoding(head, is_html=True)
+    allowed = [*([declared] if declared else []), "utf-8", "windows-1252"]
+    found = UnicodeDammit(sample, user_encodings=allowed)
+    fitting = found.original_encoding if found.original_encoding in allowed else None
+    codec = codecs.lookup(found.detector.sniffed_encoding or named or fitting or "utf-8").name
+    return _WITHOUT_BOM.get(codec, codec)
+
+
+def _sample(stream: io.BufferedReader) -> bytes:
+    """Give the first block that is not plain ASCII, without consuming it. A pipe shows only its start."""
+    block = stream.peek()
+    if stream.seekable():
+        start = stream.tell()
+        block = next((part for part in iter(partial(stream.read, _BLOCK), b"") if not part.isascii()), block)
+        stream.seek(start)
+        if len(block) < _BLOCK:
+            return block
+    # The block may end in the middle of a character.
+    return block.rstrip(_HIGH_BYTES)
