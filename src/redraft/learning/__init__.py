@@ -1,0 +1,1 @@
+"""Deep Q-learning for any proposer, network and reward. Only training imports this."""

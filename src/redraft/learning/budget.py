@@ -1,0 +1,41 @@
+"""How long a piece of training goes on: a number of steps, cut short by a deadline if there is one."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from redraft.progress import progress_bar
+
+
+@dataclass(frozen=True)
+class Clock:
+    deadline: float = math.inf
+    """On `time.monotonic`."""
+
+    @classmethod
+    def minutes(cls, minutes: float | None) -> "Clock":
+        return cls() if minutes is None else cls(time.monotonic() + 60 * minutes)
+
+    @property
+    def left(self) -> float:
+        return max(self.deadline - time.monotonic(), 0.0)
+
+    def share(self, share: float) -> "Clock":
+        """A clock for the next stage, which gets this share of the time left."""
+        return Clock(time.monotonic() + share * self.left)
+
+    def steps(self, steps: int, label: str) -> Iterator[float]:
+        """Yield progress, from 0 towards 1, by steps or by time, whichever is further on.
+
+        Schedules that follow it reach their end either way. There is always one step.
+        """
+        seconds = max(self.left, 1e-9)
+        began = time.monotonic()
+        with progress_bar(label) as show:
+            for step in range(steps):
+                progress = step and max(step / steps, (time.monotonic() - began) / seconds)
+                if progress >= 1:
+                    return
+                show(progress)
+                yield progress

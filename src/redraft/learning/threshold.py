@@ -1,0 +1,56 @@
+"""Doing no harm: the confidence that an edit needs, chosen on text that nothing was trained on."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from redraft.candidates import Proposer, Values
+from redraft.learning.experience import Episode, initial_state
+from redraft.loop import revised
+from redraft.policy import Policy
+from redraft.rewards import Reward
+
+NEVER = 1.01
+"""A threshold that no confidence reaches."""
+
+THRESHOLDS = np.arange(0, 100, 2) / 100
+NEAR_BEST = 0.985
+"""Of the thresholds that keep this share of the best gain, the most careful wins."""
+STANDARD_ERRORS = 1.28
+"""A gain must stand this far above zero: one-sided, 90%."""
+
+
+def choose_threshold(
+    episodes: Sequence[Episode], proposer: Proposer, values: Values, policy: Policy, reward: Reward
+) -> float:
+    """NEVER if no threshold clearly beats the unchanged drafts."""
+    states = [initial_state(episode) for episode in episodes]
+    finals = revised(states, proposer, values, replace(policy, min_confidence=0.0))
+    pairs, outputs, confidences = [], [], []
+    for episode, final in zip(episodes, finals, strict=True):
+        for change in final.changes:
+            number = final.draft.count("\n", 0, change.start) if len(episode) > 1 else 0
+            offset = final.draft.rfind("\n", 0, change.start) + 1 if number else 0
+            draft = episode[number].draft
+            new = final.text[change.now_start : change.now_end]
+            pairs += [episode[number]] * 2
+            outputs += draft, draft[: change.start - offset] + new + draft[change.end - offset :]
+            confidences.append(change.confidence)
+    if not pairs:
+        return NEVER
+    scores = np.asarray(reward(pairs, outputs))
+    return best_threshold(confidences, (scores[1::2] - scores[::2]).tolist())
+
+
+def best_threshold(confidences: Sequence[float], gains: Sequence[float]) -> float:
+    """The same, from what each edit gained."""
+    kept = np.asarray(confidences) >= THRESHOLDS[:, None]
+    totals = kept @ np.asarray(gains)
+    best = totals.argmax()
+    if totals[best] <= STANDARD_ERRORS * math.sqrt(kept[best] @ np.square(gains)):
+        return NEVER
+    careful = THRESHOLDS[totals >= NEAR_BEST * totals[best]].max()
+    # With few edits a wide range of thresholds ties, and its top would shut out most of what comes later.
+    return float(min(careful, max(THRESHOLDS[best], 0.7)))
