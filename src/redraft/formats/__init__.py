@@ -3,11 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from redraft.errors import DataError, UsageError
 from redraft.formats.decoding import TextFile, open_text
 from redraft.formats.document import Block, Document
+from redraft.formats.jsonl import read_jsonl
+from redraft.formats.tables import read_table
 from redraft.formats.text import read_text
 
 __all__ = ["FORMATS", "Document", "detect_format", "files_in", "open_document"]
@@ -15,7 +18,11 @@ __all__ = ["FORMATS", "Document", "detect_format", "files_in", "open_document"]
 _READERS: dict[str, Callable[[TextFile], Iterator[Block]]] = {
     "text": read_text,
 }
-_COLUMN_READERS: dict[str, Callable[[TextFile, str | None], Iterator[Block]]] = {}
+_COLUMN_READERS: dict[str, Callable[[TextFile, str | None], Iterator[Block]]] = {
+    "tsv": partial(read_table, "tsv"),
+    "csv": partial(read_table, "csv"),
+    "jsonl": read_jsonl,
+}
 FORMATS = (*_READERS, *_COLUMN_READERS)
 
 _BY_SUFFIX = {

@@ -16,6 +16,8 @@ from bs4.dammit import EncodingDetector, UnicodeDammit
 from redraft.errors import DataError, UsageError
 
 logger = logging.getLogger(__name__)
+# It warns of replacing characters in its trial decoding, which is thrown away.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 MAX_CHARACTERS = 1 << 27
 """The most that is held at once: one line of a file that streams, or the whole of one that does not."""
@@ -68,7 +70,7 @@ codecs.register_error("redraft.nul", lambda error: ("\0", cast(UnicodeDecodeErro
 def open_text(path: Path | None, encoding: str | None = None) -> Iterator[TextFile]:
     """Open a file, or standard input for None.
 
-    A byte order mark settles the encoding. Then come `encoding`, what markup declares, UTF-8 and Windows-1252.
+    A byte order mark comes first, then `encoding`, what markup declares, UTF-8 and Windows-1252.
     """
     name = str(path or "standard input")
     with io.BufferedReader(io.FileIO(path or sys.stdin.fileno(), closefd=bool(path)), _BLOCK) as stream:
@@ -91,14 +93,15 @@ def _encoding(head: bytes, sample: bytes, named: str | None) -> str:
         except LookupError:
             raise UsageError(f"--encoding {named}: no such encoding; try a name such as cp1251") from None
     declared = head.lstrip().startswith(b"<") and EncodingDetector.find_declared_encoding(head, is_html=True)
-    allowed = [*([declared] if declared else []), "utf-8", "windows-1252"]
+    # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+    allowed = [*([declared] if declared and declared != "utf-16" else []), "utf-8", "windows-1252"]
     found = UnicodeDammit(sample, user_encodings=allowed)
     fitting = found.original_encoding if found.original_encoding in allowed else None
     codec = codecs.lookup(found.detector.sniffed_encoding or named or fitting or "utf-8").name
     return _WITHOUT_BOM.get(codec, codec)
 
 
-def _sample(stream: io.BufferedReader) -> bytes:
+def _sample(stream: "io.BufferedReader[io.FileIO]") -> bytes:
     """Give the first block that is not plain ASCII, without consuming it. A pipe shows only its start."""
     block = stream.peek()
     if stream.seekable():
