@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,16 @@ class Pair(NamedTuple):
     source: str | None = None
 
 
-def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+class Replacement(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+    @property
+    def new(self) -> str: ...
+
+
+def apply_edits(text: str, edits: Iterable[Replacement]) -> str:
     """Return one line with its edits made. They must be in order and must not overlap."""
     parts = []
     position = 0

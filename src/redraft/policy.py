@@ -1,6 +1,5 @@
 """How scores become steps: best first, while an edit is worth more than stopping."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -21,8 +20,6 @@ class Policy:
     rounds_per_word: int = 0
     """Further rounds for each word of the draft. Guo allows two."""
     min_confidence: float = 0.0
-    protect: Callable[[State], Sequence[tuple[int, int]]] | None = None
-    """Gives the spans of a state's text that no edit may touch."""
     epsilon: float = 0.0
     bias: Bias | None = None
     random: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
@@ -51,7 +48,7 @@ class Policy:
         sure = confidence[ranked] >= self.min_confidence
         columns = ranked, candidates.row[ranked], candidates.start[ranked], candidates.end[ranked], sure
         chosen: list[list[int]] = [[] for _ in states]
-        claimed = [self._protected(state) for state in states]
+        claimed = [bytearray(len(state.text) + 2) for state in states]  # A flag a character, and two ends.
         for index, row, start, end, is_sure in zip(*(column.tolist() for column in columns), strict=True):
             # An insertion claims both neighbours, since its order against their edits would be unclear.
             low, high = (start + 1, end + 1) if start < end else (start, end + 2)
@@ -64,13 +61,6 @@ class Policy:
             if is_sure:
                 chosen[row].append(index)
         return chosen
-
-    def _protected(self, state: State) -> bytearray:
-        """One flag a character, and one at each end."""
-        claimed = bytearray(len(state.text) + 2)
-        for start, end in self.protect(state) if self.protect else ():
-            claimed[start + 1 : end + 1] = b"\1" * (end - start)
-        return claimed
 
     def _explore(
         self, rows: Sequence[int], states: Sequence[State], candidates: Candidates, scores: Scores
@@ -87,9 +77,3 @@ class Policy:
         priority, confidence = scores.q.copy(), scores.confidence.copy()
         priority[forced] = confidence[forced] = np.inf
         return Scores(priority, confidence)
-
-
-def matches_of(pattern: str | re.Pattern[str]) -> Callable[[State], list[tuple[int, int]]]:
-    """A `Policy.protect` that shields what a regular expression matches."""
-    compiled = re.compile(pattern)
-    return lambda state: [match.span() for match in compiled.finditer(state.text)]

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from redraft.edits import apply_edits
+
 
 class Step(NamedTuple):
-    """An edit as it was chosen. Its offsets are in the text as it stood in that round."""
+    """An edit as it was chosen. Its offsets are in the passage as it stood in that round."""
 
     round: int
     start: int
@@ -24,7 +26,11 @@ class Change(NamedTuple):
     end: int
     now_start: int
     now_end: int
-    confidence: float
+    steps: tuple[Step, ...]
+
+    @property
+    def confidence(self) -> float:
+        return min(step.confidence for step in self.steps)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,41 +51,30 @@ class State:
         if not steps:
             return self
         in_order = sorted(steps)
-        parts = []
-        position = 0
-        for step in in_order:
-            parts += self.text[position : step.start], step.new
-            position = step.end
-        text = "".join(parts) + self.text[position:]
+        text = apply_edits(self.text, in_order)
         return State(self.draft, text, self.source, (*self.steps, *steps), _merge(self.changes, in_order))
 
     def undoes(self, start: int, end: int, new: str) -> bool:
         """Whether this edit would only take an earlier step back."""
-        if not any(change.now_start <= end and start <= change.now_end for change in self.changes):
-            return False
         old = self.text[start:end]
-        return any(step.old == new and step.new == old for step in self.steps)
+        touched = (change for change in self.changes if change.now_start <= end and start <= change.now_end)
+        return any(step.old == new and step.new == old for change in touched for step in change.steps)
 
 
 def _merge(changes: Sequence[Change], steps: Sequence[Step]) -> tuple[Change, ...]:
-    """Both lie in the current text. A sweep tracks how far the draft and the next text are shifted from it."""
-    spans = sorted(
-        [
-            (c.now_start, c.now_end, c.confidence, c.end - c.start - c.now_end + c.now_start, 0)
-            for c in changes
-        ]
-        + [(s.start, s.end, s.confidence, 0, len(s.new) - len(s.old)) for s in steps]
-    )
+    """Sweep the current text, tracking how far the draft and the next text are shifted from it."""
+    spans = [(c.now_start, c.now_end, c.steps, c.end - c.start - c.now_end + c.now_start, 0) for c in changes]
+    spans += [(step.start, step.end, (step,), 0, len(step.new) - len(step.old)) for step in steps]
     merged: list[Change] = []
     draft_shift = next_shift = 0
     reach = -1
-    for start, end, confidence, draft_growth, next_growth in spans:
+    for start, end, made_by, draft_growth, next_growth in sorted(spans):
         draft_start, next_start = start + draft_shift, start + next_shift
         if start <= reach:
             draft_start, _, next_start, _, earlier = merged.pop()
-            confidence = min(confidence, earlier)
+            made_by = earlier + made_by
         reach = max(reach, end)
         draft_shift += draft_growth
         next_shift += next_growth
-        merged.append(Change(draft_start, reach + draft_shift, next_start, reach + next_shift, confidence))
+        merged.append(Change(draft_start, reach + draft_shift, next_start, reach + next_shift, made_by))
     return tuple(merged)

@@ -17,7 +17,7 @@ from redraft.state import State
 
 OUTPUTS = 3
 """A Q-network maps an Observation to (n, 3): the edit's own reward, the return that follows it, and a
-confidence logit. Q is the sum of the first two, so edits that were scored but not taken can teach the first."""
+confidence logit. Q is the sum of the first two, so edits scored but not taken can teach the first."""
 
 
 class Observation(NamedTuple):
