@@ -20,10 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     if options.paper == "guo":
-        from redraft.reproduce import guo
+        from redraft.reproduce.guo import reproduce as reproduce_guo
 
-        guo.reproduce(options.output, options.data, options.quick)
+        reproduce_guo(options.output, options.data, options.quick)
     else:
-        from redraft.reproduce import synonyms
+        from redraft.reproduce.synonyms import reproduce as reproduce_synonyms
 
-        synonyms.reproduce(options.output, options.quick)
+        reproduce_synonyms(options.output, options.quick)
