@@ -14,6 +14,7 @@ from importlib import import_module
 from redraft.errors import RedraftError, UsageError
 
 COMMANDS: tuple[str, ...] = (
+    "correct",
     "synonyms",
     "reproduce",
 )

@@ -10,6 +10,10 @@ from redraft.errors import DataError, UsageError
 from redraft.formats.decoding import TextFile, open_text
 from redraft.formats.document import Block, Document
 from redraft.formats.jsonl import read_jsonl
+from redraft.formats.pages.alto import Alto
+from redraft.formats.pages.hocr import Hocr
+from redraft.formats.pages.page import Page
+from redraft.formats.subtitles import read_srt, read_vtt
 from redraft.formats.tables import read_table
 from redraft.formats.text import read_text
 
@@ -17,6 +21,11 @@ __all__ = ["FORMATS", "Document", "detect_format", "files_in", "open_document"]
 
 _READERS: dict[str, Callable[[TextFile], Iterator[Block]]] = {
     "text": read_text,
+    "alto": Alto.read,
+    "page": Page.read,
+    "hocr": Hocr.read,
+    "srt": read_srt,
+    "vtt": read_vtt,
 }
 _COLUMN_READERS: dict[str, Callable[[TextFile, str | None], Iterator[Block]]] = {
     "tsv": partial(read_table, "tsv"),

@@ -102,13 +102,15 @@ def _encoding(head: bytes, sample: bytes, named: str | None) -> str:
 
 
 def _sample(stream: "io.BufferedReader[io.FileIO]") -> bytes:
-    """Give the first block that is not plain ASCII, without consuming it. A pipe shows only its start."""
+    """Give the first bytes that are not plain ASCII, without consuming them. A pipe shows only its start."""
     block = stream.peek()
     if stream.seekable():
         start = stream.tell()
         block = next((part for part in iter(partial(stream.read, _BLOCK), b"") if not part.isascii()), block)
+        following = stream.read(_BLOCK)
+        block += following
         stream.seek(start)
-        if len(block) < _BLOCK:
+        if len(following) < _BLOCK:
             return block
     # The block may end in the middle of a character.
     return block.rstrip(_HIGH_BYTES)

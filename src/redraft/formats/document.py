@@ -6,6 +6,7 @@ A format is a function that cuts a file into `Block`s.
 import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, tee
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ class Block(NamedTuple):
 
 
 class Spliced(NamedTuple):
-    """The next bytes of the output, and the edits made in them."""
+    """The next bytes of the output, and the edits made in them, each with its `file`, `line` and `id`."""
 
     data: bytes
     made: list[Edit]
@@ -57,13 +58,19 @@ class Document:
         encode = codecs.getincrementalencoder(self._file.encoding)().encode
         yield Spliced(encode(self._file.bom), [])
         remaining = iter(edits)
+        passed = 0
         for block in self._behind:
             offered = list(islice(remaining, len(block.segments)))
             if len(offered) < len(block.segments):
                 raise ValueError(f"{self.name} has more segments than there are lists of edits")
             writable = [[edit for edit in line if self._can_write(edit.new)] for line in offered]
             raw, held = block.rewrite(writable) if block.rewrite and any(writable) else (block.raw, [])
-            made = [edit for line in held for edit in line]
+            made = [
+                replace(edit, line=passed + place, file=self.name, id=segment.id)
+                for place, (segment, line) in enumerate(zip(block.segments, held, strict=False), 1)
+                for edit in line
+            ]
+            passed += len(offered)
             yield Spliced(encode(raw), made, sum(map(len, offered)) - len(made))
         # Whatever gives the edits may have a last check to make, such as that no sources are left over.
         if next(remaining, None) is not None:

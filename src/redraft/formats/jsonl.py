@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 from redraft.edits import Edit, Segment
 from redraft.formats.decoding import TextFile
+from redraft.formats.differences import shifted
 from redraft.formats.document import Block, cut_lines
 from redraft.formats.rows import DRAFT_NAMES, key
 from redraft.formats.spelling import Spelling
@@ -55,11 +55,7 @@ def _rewrite(
     line: str, field: str, parts: list[str], edits: list[list[Edit]]
 ) -> tuple[str, list[list[Edit]]]:
     offsets = list(accumulate(map(len, parts), initial=0))[::2]
-    in_string = [
-        replace(edit, start=offset + edit.start, end=offset + edit.end)
-        for offset, line_edits in zip(offsets, edits, strict=True)
-        for edit in line_edits
-    ]
+    in_string = list(chain.from_iterable(map(shifted, edits, offsets)))
     # A file that escapes all that is not ASCII goes on doing so.
     only_ascii = line.isascii() and "\\u" in line
     spelling = Spelling(

@@ -167,7 +167,8 @@ def _spreadsheet_quoting(rows: list[Row], sample: list[str]) -> bool:
     if sum(len(row.raw) for row in rows) < sum(map(len, sample)) * (0.9 if cut_short else 1):
         return False
     width = _usual_width(rows)
-    wrapped, bare = [], []
+    wrapped: list[str] = []
+    bare: list[str] = []
     for row in rows:
         for cell, (start, end) in zip(row.cells, cell_spans(row, quoted=True), strict=True):
             (wrapped if end - start > len(cell) else bare).append(cell)
@@ -201,10 +202,10 @@ def _parse(file: TextFile, lines: Iterable[str], dialect: Dialect) -> Iterator[R
             taken.append(line)
             yield line
 
-    quoting = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
+    mark = '"' if dialect.quoted else None
     number = 1
     try:
-        for cells in csv.reader(recorded(), delimiter=dialect.delimiter, quoting=quoting, strict=True):
+        for cells in csv.reader(recorded(), delimiter=dialect.delimiter, quotechar=mark, strict=True):
             yield Row(number, cells, "".join(taken))
             number += len(taken)
             taken.clear()

@@ -1,0 +1,81 @@
+"""Correcting files and folders: where output goes, what is finished, and the list of edits."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Protocol
+
+from redraft.edits import Edit, Segment
+from redraft.errors import UsageError
+from redraft.files.plan import Plan, make_plan
+from redraft.files.rewriting import EditFinder, Outcome, Reading, rewrite_file, rewrite_files
+from redraft.formats import Document, open_document
+
+__all__ = [
+    "EditFinder",
+    "Outcome",
+    "Plan",
+    "Reading",
+    "correct_file",
+    "edits_by",
+    "make_plan",
+    "rewrite_file",
+    "rewrite_files",
+]
+
+
+class SegmentEditor(Protocol):
+    def edit_segments(
+        self,
+        segments: Iterable[Segment],
+        *,
+        min_confidence: float | None = None,
+        protect: str | re.Pattern[str] | None = None,
+        sources: Iterable[str] | None = None,
+    ) -> Iterator[list[Edit]]: ...
+
+
+def correct_file(
+    editor: SegmentEditor,
+    path: str | Path,
+    output: str | Path | None = None,
+    *,
+    in_place: bool = False,
+    edits: str | Path | None = None,
+    min_confidence: float | None = None,
+    protect: str | re.Pattern[str] | None = None,
+    source: str | Path | None = None,
+    format: str | None = None,
+    column: str | int | None = None,
+    encoding: str | None = None,
+) -> Outcome:
+    """Correct a file or a folder, as `redraft correct` does with the options of the same names."""
+    if output is None and not in_place:
+        raise UsageError(f"{path}: name an output, or pass in_place=True")
+    plan = make_plan([path], output, in_place=in_place, edits=edits, source=source)
+    reading = Reading(format, None if column is None else str(column), encoding)
+    return rewrite_files(plan, edits_by(editor, min_confidence, protect, source, encoding), reading)
+
+
+def edits_by(
+    editor: SegmentEditor,
+    min_confidence: float | None = None,
+    protect: str | re.Pattern[str] | None = None,
+    source: str | Path | None = None,
+    encoding: str | None = None,
+) -> EditFinder:
+    """Let an editor find the edits. `source` is a file with one line for each segment."""
+
+    def sources() -> Iterator[str]:
+        with open_document(source, "text", encoding=encoding) as document:
+            yield from (segment.text for segment in document.segments())
+
+    def find(document: Document) -> Iterator[list[Edit]]:
+        return editor.edit_segments(
+            document.segments(),
+            min_confidence=min_confidence,
+            protect=protect,
+            sources=sources() if source else None,
+        )
+
+    return find

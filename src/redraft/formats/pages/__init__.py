@@ -1,0 +1,1 @@
+"""OCR pages, whose words have boxes: ALTO, PAGE and hOCR."""
