@@ -8,10 +8,9 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from os.path import commonprefix
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from redraft.edits import Edit, Segment
 from redraft.state import State, Step
@@ -135,9 +134,9 @@ def _starts_small(character: str) -> bool:
 def _without_unchanged_words(start: int, old: str, new: str) -> tuple[int, str, str]:
     if " " not in old and " " not in new:
         return start, old, new
-    head = commonprefix([old, new]).rfind(" ") + 1
+    head = old.rfind(" ", 0, Prefix.similarity(old, new)) + 1
     old, new = old[head:], new[head:]
-    tail = commonprefix([old[::-1], new[::-1]]).rfind(" ") + 1
+    tail = old[::-1].rfind(" ", 0, Postfix.similarity(old, new)) + 1
     return start + head, old[: len(old) - tail], new[: len(new) - tail]
 
 

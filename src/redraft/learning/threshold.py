@@ -26,6 +26,13 @@ def choose_threshold(
     episodes: Sequence[Episode], proposer: Proposer, values: Values, policy: Policy, reward: Reward
 ) -> float:
     """NEVER if no threshold clearly beats the unchanged drafts."""
+    return best_threshold(try_edits(episodes, proposer, values, policy, reward))
+
+
+def try_edits(
+    episodes: Sequence[Episode], proposer: Proposer, values: Values, policy: Policy, reward: Reward
+) -> list[tuple[float, float]]:
+    """The confidence of each edit that is made with no threshold, and what it gains."""
     states = [initial_state(episode) for episode in episodes]
     finals = revised(states, proposer, values, replace(policy, min_confidence=0.0))
     pairs, outputs, confidences = [], [], []
@@ -39,15 +46,15 @@ def choose_threshold(
             outputs += draft, draft[: change.start - offset] + new + draft[change.end - offset :]
             confidences.append(change.confidence)
     if not pairs:
-        return NEVER
+        return []
     scores = np.asarray(reward(pairs, outputs))
-    return best_threshold(confidences, (scores[1::2] - scores[::2]).tolist())
+    return list(zip(confidences, (scores[1::2] - scores[::2]).tolist(), strict=True))
 
 
-def best_threshold(confidences: Sequence[float], gains: Sequence[float]) -> float:
-    """The same, from what each edit gained."""
-    kept = np.asarray(confidences) >= THRESHOLDS[:, None]
-    totals = kept @ np.asarray(gains)
+def best_threshold(tried: Sequence[tuple[float, float]]) -> float:
+    confidences, gains = np.reshape(tried, (-1, 2)).T
+    kept = confidences >= THRESHOLDS[:, None]
+    totals = kept @ gains
     best = totals.argmax()
     if totals[best] <= STANDARD_ERRORS * math.sqrt(kept[best] @ np.square(gains)):
         return NEVER
