@@ -34,9 +34,7 @@ def speed():
     start = time.process_time()
     reference.learn(weights, task, sarsa, questions, actions)
     plain, fast = (time.process_time() - start) / len(questions), cpu / answers
-    print(
-        f"CPU time an answer: kernel {fast * 1e6:.2f} µs, NumPy {plain * 1e6:.0f} µs, ratio {plain / fast:.0f}"
-    )
+    print(f"CPU an answer: kernel {fast * 1e6:.2f} µs, NumPy {plain * 1e6:.0f} µs, ratio {plain / fast:.0f}")
 
 
 def reliability(seeds=1000, table_seeds=100, table_epochs=2000):
@@ -58,9 +56,7 @@ def reliability(seeds=1000, table_seeds=100, table_epochs=2000):
                 right.append((language.reward(language.sentences, table.answers(), copies=copies) == 1).sum())
             first_perfect.append(right.index(possible) + 1 if possible in right else np.inf)
             still_perfect += right[-1] == possible
-        print(
-            f"table, copies {copies}: {still_perfect} of {table_seeds}, the slowest by epoch {max(first_perfect)}"
-        )
+        print(f"table, copies {copies}: {still_perfect} of {table_seeds}, by epoch {max(first_perfect)}")
 
 
 def sarsa(seeds=1000):

@@ -15,7 +15,7 @@ from redraft.synonyms.networks import partition
         (["3×2"], {"2 * 3", "3 + 3"}),
         (["0 − 3", "--max-operand", "4"], {"1 - 4"}),
         (["5*4"], {"4 * 5"}),
-        (["0-3-3"], {"0 - 2 * 3", "0 - 3 * 2"}),
+        (["0-3-3"], {"0 - 2 * 3", "0 - 3 * 2", "3 - 3 * 3"}),
     ],
 )
 def test_synonyms_are_printed_one_a_line(arguments, expected, capsys):
