@@ -37,6 +37,8 @@ class Pair(NamedTuple):
     draft: str
     target: str = ""
     source: str | None = None
+    page: int = 0
+    """Pairs from one page are held out together."""
 
 
 class Replacement(Protocol):
