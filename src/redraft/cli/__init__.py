@@ -15,6 +15,7 @@ from redraft.errors import RedraftError, UsageError
 
 COMMANDS: tuple[str, ...] = (
     "correct",
+    "evaluate",
     "synonyms",
     "reproduce",
 )

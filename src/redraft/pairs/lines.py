@@ -7,16 +7,17 @@ from itertools import pairwise
 from rapidfuzz.distance import Levenshtein
 
 from redraft.edits import Pair, Segment
-from redraft.pairs.stretches import UNSPACED, WORD_EDGE, Stretch, shared_stretches
+from redraft.pairs.stretches import Stretch, shared_stretches
 from redraft.passages import Line, cut_passages
+from redraft.word_edges import UNSPACED, WORD_EDGE
 
 _LEAST_SIMILARITY = 0.4
 _BREAK_IN_UNSPACED = re.compile(f"(?<={UNSPACED})\n(?={UNSPACED})")
 
 
 def running_text(segments: Sequence[Segment]) -> str:
-    """The text as an editor reads it: composed, and with words that are hyphenated over two lines joined."""
-    lines = (Line(0, segment._replace(text=segment.text.strip())) for segment in segments)
+    """The text as an editor reads it: composed, with hyphenated words joined, and here singly spaced."""
+    lines = (Line(0, segment._replace(text=" ".join(segment.text.split()))) for segment in segments)
     return "\n".join("".join(passage.parts) for passage in cut_passages(lines) if passage.parts)
 
 

@@ -1,6 +1,5 @@
 """The stretches that two texts share, in whatever order, found by seeding, chaining and extending."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
@@ -9,9 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]"
-"""Scripts that put no space between words."""
-WORD_EDGE = re.compile(rf"(?<!\S)|(?!\S)|(?<={UNSPACED})|(?={UNSPACED})")
+from redraft.word_edges import WORD_EDGE
 
 _SEED = 7
 _LONGEST_GAP = 250

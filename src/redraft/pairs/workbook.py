@@ -47,7 +47,7 @@ def _sheets(path: Path) -> dict[str, list[Row]]:
         closing(load_workbook(path, read_only=True, data_only=True)) as workbook,
     ):
         for sheet in (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"):
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some programs state them wrongly.
+            sheet.reset_dimensions()  # Some programs state them wrongly.
             for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 if any(values[MAX_COLUMNS:]):
                     raise DataError(f"{path}, line {number}: over {MAX_COLUMNS} columns; delete the others")
