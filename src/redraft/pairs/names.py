@@ -41,10 +41,10 @@ def match_names(drafts: Sequence[Path], targets: Sequence[Path]) -> dict[Path, P
         return {drafts[0]: targets[0]}
     matches: dict[Path, Path] = {}
     for key in _KEYS:
-        free_targets = _unique(set(targets) - set(matches.values()), key)
-        for name, draft in _unique(set(drafts) - set(matches), key).items():
-            if name and name in free_targets:
-                matches[draft] = free_targets[name]
+        partners, taken = _unique(targets, key), set(matches.values())
+        for name, draft in _unique(drafts, key).items():
+            if name and name in partners and partners[name] not in taken:
+                matches.setdefault(draft, partners[name])
     return dict(sorted(matches.items()))
 
 

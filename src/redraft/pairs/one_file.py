@@ -11,7 +11,7 @@ from redraft.formats import detect_format
 from redraft.formats.decoding import TextFile, open_text
 from redraft.formats.jsonl import read_records
 from redraft.formats.rows import Row, Table, read_rows
-from redraft.pairs.columns import choose_columns, is_header
+from redraft.pairs.columns import choose_columns, is_header, looks_like_header
 from redraft.pairs.workbook import WORKBOOK_SUFFIXES, read_workbook
 
 logger = logging.getLogger(__name__)
@@ -58,9 +58,14 @@ def _table(path: Path, columns: Sequence[str], encoding: str | None) -> Table:
 def _below_title(name: str, rows: Iterable[Row], columns: Sequence[str]) -> Table:
     rows = list(rows)
     for place, row in enumerate(rows[:_TITLE_ROWS]):
-        if is_header(row) and not columns:
+        if is_header(row):
             return Table(name, rows[place:], row.cells)
-    return Table(name, rows, columns)
+    table = Table(name, rows, columns)
+    below = [row for row in rows[len(table.above) :] if row.filled > 1]
+    if below and not table.header and looks_like_header(below[0], below[1:]):
+        logger.info("%s, line %d: taken for a header, with the draft before the target", name, below[0].line)
+        return Table(name, rows[rows.index(below[0]) :], below[0].cells)
+    return table
 
 
 def _record_rows(file: TextFile) -> Iterator[Row]:

@@ -4,6 +4,7 @@ import logging
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
@@ -28,8 +29,12 @@ class Page:
     drafts: list[Segment]
     targets: list[Segment]
 
+    @cached_property
+    def whole(self) -> Pair:
+        return Pair(running_text(self.drafts), running_text(self.targets))
+
     def by_content(self) -> list[Pair]:
-        draft, target = running_text(self.drafts), running_text(self.targets)
+        draft, target = self.whole[:2]
         pairs = align_lines(draft, target)
         shared = _size(pair.draft for pair in pairs)
         return pairs if shared >= _LEAST_SHARED * min(_size([draft]), _size([target])) else []
@@ -87,8 +92,8 @@ def read_two_paths(drafts: Path, targets: Path, columns: Sequence[str], encoding
         "by position" if parallel else "by content",
         sum(map(bool, paired)),
         len(matches),
-        _left_out((pair.draft for pair in pairs), (page.drafts for page in pages)),
-        _left_out((pair.target for pair in pairs), (page.targets for page in pages)),
+        _left_out((pair.draft for pair in pairs), (page.whole.draft for page in pages)),
+        _left_out((pair.target for pair in pairs), (page.whole.target for page in pages)),
     )
     return pairs
 
@@ -153,8 +158,8 @@ def _name_some(why: str, paths: Sequence[Path]) -> None:
         logger.warning("Left out files %s: %s", why, names)
 
 
-def _left_out(kept: Iterable[str], sides: Iterable[list[Segment]]) -> str:
-    return f"{max(1 - _size(kept) / _size(map(running_text, sides)), 0):.1%}"
+def _left_out(kept: Iterable[str], whole: Iterable[str]) -> str:
+    return f"{max(1 - _size(kept) / _size(whole), 0):.1%}"
 
 
 def _size(texts: Iterable[str]) -> int:
