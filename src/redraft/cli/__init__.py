@@ -13,9 +13,12 @@ from importlib import import_module
 
 from redraft.errors import RedraftError, UsageError
 
-COMMANDS: tuple[str, ...] = (
+COMMANDS = (
+    "demo",
+    "train",
     "correct",
     "evaluate",
+    "generate",
     "synonyms",
     "reproduce",
 )

@@ -1,0 +1,49 @@
+"""Learn a model from pairs of drafts and their corrections."""
+
+import argparse
+import logging
+import time
+from pathlib import Path
+
+from redraft.cli.pair_arguments import add_pair_arguments
+
+log = logging.getLogger(__name__)
+
+EXAMPLE = "redraft train pairs.tsv -o model --minutes 5"
+
+_SECONDS_TO_SAVE = 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_pair_arguments(parser, "+")
+    add = parser.add_argument
+    add("-o", "--output", metavar="MODEL", type=Path, required=True, help="the folder to write the model to")
+    add("--dev", metavar="FILE", type=Path, help="pairs to choose the threshold on (default: part of DATA)")
+    add("--generate", action="store_true", help="the pairs are sources and targets: learn to write drafts")
+    add("--minutes", metavar="N", type=float, help="a limit on the time (default: follows from the data)")
+    add("--seed", metavar="N", type=int, default=0, help="without --minutes, it fixes the model (default: 0)")
+    add("--threads", metavar="N", type=int, help="how many threads to use (default: one for each core)")
+
+
+def run(options: argparse.Namespace) -> None:
+    began = time.monotonic()
+    from redraft.model_folder import check_writable
+
+    check_writable(options.output)
+    from redraft.trainer import train
+
+    minutes = options.minutes
+    if minutes is not None and minutes > 0:
+        minutes = max(minutes - (time.monotonic() - began + _SECONDS_TO_SAVE) / 60, minutes / 100)
+    editor = train(
+        options.data,
+        dev=options.dev,
+        generate=options.generate,
+        minutes=minutes,
+        seed=options.seed,
+        threads=options.threads,
+        columns=options.columns,
+        encoding=options.encoding,
+    )
+    editor.save(options.output)
+    log.info("Saved %s after %.0f seconds.", options.output, time.monotonic() - began)

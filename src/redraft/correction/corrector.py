@@ -1,0 +1,102 @@
+"""The corrector: its parts, and how they lie in a model folder."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+import safetensors.numpy
+
+from redraft.candidates import Candidates, Scores
+from redraft.correction.alphabet import Alphabet
+from redraft.correction.evidence import GAIN_IN_COMBINED
+from redraft.correction.graph import Graph
+from redraft.correction.language import Language
+from redraft.correction.lattice import Labels
+from redraft.correction.memory import Memory
+from redraft.correction.proposer import SpellingProposer
+from redraft.correction.trie import NODE
+from redraft.editor import Editor
+from redraft.model_folder import ModelFolder
+from redraft.policy import Policy
+from redraft.state import State
+
+Weights = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class GraphValues:
+    """The exported Q-network."""
+
+    graph: Graph
+
+    def __call__(self, states: Sequence[State], candidates: Candidates) -> Scores:
+        passages = np.split(candidates.features, candidates.bounds(len(states))[1:-1])
+        outputs = [self.graph(features)[0] for features in passages if len(features)]
+        return Scores.of(np.concatenate(outputs) if outputs else np.zeros((0, 3), np.float32))
+
+
+def proposer_values(states: Sequence[State], candidates: Candidates) -> Scores:
+    """No Q-network: an edit is worth what it gains in the tagger's and the n-gram model's scores."""
+    gain = candidates.features[:, GAIN_IN_COMBINED]
+    return Scores(gain, np.tanh(np.maximum(gain, 0) / 8))
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    editor: float
+    proposers_alone: float
+
+
+class Corrector(Editor):
+    proposer: SpellingProposer
+
+    def __init__(
+        self,
+        proposer: SpellingProposer,
+        q_network: Graph,
+        thresholds: Thresholds,
+        weights: dict[str, Weights],
+    ) -> None:
+        """`weights` holds the float weights of "tagger" and "q_network", from which the graphs derive."""
+        super().__init__(proposer, GraphValues(q_network), Policy(min_confidence=thresholds.editor))
+        self.q_network = q_network
+        self.thresholds = thresholds
+        self.weights = weights
+
+    def proposers_alone(self) -> Editor:
+        return self.with_values(proposer_values, self.thresholds.proposers_alone)
+
+    def to_folder(self) -> ModelFolder:
+        proposer = self.proposer
+        tables = {"labels": proposer.labels, "language": proposer.language, "memory": proposer.memory}
+        tensors = self.weights | {name: _plain(table._asdict()) for name, table in tables.items()}
+        files = {f"{name}.safetensors": safetensors.numpy.save(arrays) for name, arrays in tensors.items()}
+        files |= {"tagger.onnx": proposer.tagger.content, "q_network.onnx": self.q_network.content}
+        settings = {"alphabet": asdict(proposer.alphabet), "thresholds": asdict(self.thresholds)}
+        return ModelFolder("corrector", settings, files)
+
+    @classmethod
+    def from_folder(cls, folder: ModelFolder) -> Self:
+        def tensors(name: str) -> dict[str, Any]:
+            return _with_tries(safetensors.numpy.load(folder.files[f"{name}.safetensors"]))
+
+        proposer = SpellingProposer(
+            Alphabet(**folder.settings["alphabet"]),
+            Graph(folder.files["tagger.onnx"]),
+            Labels(**tensors("labels")),
+            Language(**tensors("language")),
+            Memory(**tensors("memory")),
+        )
+        weights = {name: tensors(name) for name in ("tagger", "q_network")}
+        thresholds = Thresholds(**folder.settings["thresholds"])
+        return cls(proposer, Graph(folder.files["q_network.onnx"]), thresholds, weights)
+
+
+def _plain(arrays: Weights) -> Weights:
+    """A tensor file has no records, so a trie is stored as its bytes."""
+    return {name: array.view(np.uint8) if array.dtype == NODE else array for name, array in arrays.items()}
+
+
+def _with_tries(arrays: Weights) -> Weights:
+    return {name: array.view(NODE) if array.dtype == np.uint8 else array for name, array in arrays.items()}

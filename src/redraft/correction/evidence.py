@@ -1,0 +1,226 @@
+"""What the text would look like with each spelling in place: the features that the Q-network reads."""
+
+import numpy as np
+
+from redraft.candidates import Floats, Ints
+from redraft.correction.alphabet import NEWLINE, SPACE
+from redraft.correction.compiled import compiled
+from redraft.correction.language import LONGEST_WORD, ORDER, Language
+from redraft.correction.lattice import KEEP, Lattice
+from redraft.correction.spellings import SCORES, TAGGER, Spellings
+from redraft.correction.trie import MISSING, ROOT, Trie, advance, child
+
+NGRAM_WEIGHT = 0.7
+KINDS = 5
+
+# A spelling's measures follow its scores. Each is given for it, for the draft, and against its best rival.
+NGRAM, COMBINED, WORDS, UNKNOWN_WORDS, RAREST, WORD_SCORE, LEFT_PAIR, RIGHT_PAIR, NEARBY = range(
+    SCORES, SCORES + 9
+)
+PAIRED_SCORE, WORST_CHARACTER, LENGTH, OF_KIND = range(NEARBY + 1, NEARBY + 5)
+MEASURES = OF_KIND + KINDS
+
+# Then come facts about the slot, and how the spelling relates to the draft.
+SHARE, DOUBT_NEAR, DOUBT_FAR, DOUBT_PASSAGE, PASSAGE_SIZE, STARTS_LINE, ENDS_LINE = range(
+    3 * MEASURES, 3 * MEASURES + 7
+)
+SAME_LETTERS, SAME_START, SAME_END, ALREADY_EDITED = range(ENDS_LINE + 1, ENDS_LINE + 5)
+FEATURES = ALREADY_EDITED + 1
+
+GAIN_IN_COMBINED = MEASURES + COMBINED
+"""The feature by which the proposers alone would judge."""
+
+
+@compiled
+def measure(
+    found: Spellings,
+    slots: Ints,
+    draft: Ints,
+    guess: Ints,
+    places: Ints,
+    language: Language,
+    folded: Ints,
+    kinds: Ints,
+) -> Floats:
+    """(spellings, MEASURES), each taken between the tagger's best guess at the text on either side."""
+    characters, words, word_pairs = language
+    first, offsets, symbols, scores = found
+    measures = np.zeros((len(scores), MEASURES), np.float32)
+    nearby = np.sort(_word_hashes(draft, folded))
+    for slot, (start, end) in enumerate(slots):
+        opening, closing = places[start - 1] + 1, places[end]
+        context = ROOT
+        for place in range(max(opening - ORDER + 1, 0), opening):
+            context, _ = advance(characters, context, guess[place])
+        word_before = _neighbour(words, guess, folded, opening - 1, -1)
+        word_after = _neighbour(words, guess, folded, closing, 1)
+        own = _word_hashes(draft[start:end], folded)
+
+        for row in range(first[slot], first[slot + 1]):
+            text, out = symbols[offsets[row] : offsets[row + 1] - 1], measures[row]
+            for column in range(SCORES):
+                out[column] = scores[row, column]
+            node = context
+            for symbol in text:
+                node, fit = advance(characters, node, symbol)
+                out[NGRAM] += fit
+                out[WORST_CHARACTER] = min(out[WORST_CHARACTER], fit)
+                out[OF_KIND + kinds[symbol]] += 1
+            # A deleted word takes a space with it.
+            resumes = closing + (len(text) == 0 and guess[closing] == SPACE and guess[opening - 1] == SPACE)
+            for place in range(resumes, min(closing + ORDER - 1, len(guess))):
+                node, fit = advance(characters, node, guess[place])
+                out[NGRAM] += fit
+            out[COMBINED] = out[TAGGER] + NGRAM_WEIGHT * out[NGRAM]
+            out[LENGTH] = len(text)
+            _measure_words(text, folded, words, word_pairs, word_before, word_after, nearby, own, out)
+    return measures
+
+
+@compiled
+def compare(measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, folded: Ints) -> Floats:
+    """(spellings that differ from their slot, FEATURES)"""
+    first, offsets, symbols, _ = found
+    draft = lattice.symbols
+    doubt = np.zeros(len(draft) + 1)
+    for place in range(len(draft)):
+        kept = lattice.insertion[place, 0] + (draft[place] > NEWLINE) * lattice.change[place, KEEP]
+        doubt[place + 1] = doubt[place] + min(-kept, 1.0)
+    features = np.zeros((len(measures) - len(slots), FEATURES), np.float32)
+    for slot, (start, end) in enumerate(slots):
+        unchanged = best = second = first[slot]
+        for row in range(unchanged + 1, first[slot + 1]):
+            if measures[row, COMBINED] > measures[best, COMBINED]:
+                best, second = row, best
+            elif second == best or measures[row, COMBINED] > measures[second, COMBINED]:
+                second = row
+        total = 0.0
+        for row in range(unchanged, first[slot + 1]):
+            total += np.exp(measures[row, COMBINED] - measures[best, COMBINED])
+        near, far = _doubt_around(doubt, start, end, 20), _doubt_around(doubt, start, end, 150)
+        overall = _doubt_around(doubt, start, end, len(draft))
+
+        for row in range(unchanged + 1, first[slot + 1]):
+            out, rival = features[row - slot - 1], second if row == best else best
+            for column in range(MEASURES):
+                out[column] = measures[row, column]
+                out[MEASURES + column] = measures[row, column] - measures[unchanged, column]
+                out[2 * MEASURES + column] = measures[row, column] - measures[rival, column]
+            out[SHARE] = np.exp(measures[row, COMBINED] - measures[best, COMBINED]) / total
+            out[DOUBT_NEAR], out[DOUBT_FAR], out[DOUBT_PASSAGE] = near, far, overall
+            out[PASSAGE_SIZE] = np.log10(len(draft))
+            out[STARTS_LINE], out[ENDS_LINE] = draft[start - 1] == NEWLINE, draft[end] == NEWLINE
+            text = symbols[offsets[row] : offsets[row + 1] - 1]
+            out[SAME_LETTERS] = _letters_hash(text, folded) == _letters_hash(draft[start:end], folded)
+            if len(text) and end > start:
+                out[SAME_START], out[SAME_END] = text[0] == draft[start], text[-1] == draft[end - 1]
+    return features
+
+
+@compiled
+def _doubt_around(doubt: Floats, start: int, end: int, reach: int) -> float:
+    """The log rate of errors that the tagger suspects near a slot. In clean text, an edit is less likely."""
+    low, high = max(start - reach, 0), min(end + reach, len(doubt) - 1)
+    outside = doubt[high] - doubt[end] + doubt[start - 1] - doubt[min(low, start - 1)]
+    return float(np.log((outside + 0.05) / (high - low - end + start + 2)))
+
+
+@compiled
+def _measure_words(
+    text: Ints,
+    folded: Ints,
+    words: Trie,
+    word_pairs: Trie,
+    previous: int,
+    following: int,
+    nearby: Ints,
+    own: Ints,
+    out: Floats,
+) -> None:
+    all_words = np.log(words[ROOT]["count"])
+    start = 0
+    while start < len(text):
+        end = start
+        while end < len(text) and folded[text[end]] != SPACE:
+            end += 1
+        if end > start:
+            word = _word_number(words, text, folded, start, end)
+            frequency = 0.0 if word == MISSING else np.log1p(words[word]["count"])
+            key = _letters_hash(text[start:end], folded)
+            others = np.searchsorted(nearby, key, "right") - np.searchsorted(nearby, key)
+            for same in own:
+                others -= same == key
+            seen_near = np.log1p(max(others, 0))
+            pair, paired_score = _pair(words, word_pairs, previous, word)
+            if out[WORDS] == 0:
+                out[RAREST], out[NEARBY], out[LEFT_PAIR] = frequency, seen_near, pair
+            out[RAREST], out[NEARBY] = min(out[RAREST], frequency), min(out[NEARBY], seen_near)
+            out[WORDS] += 1
+            out[UNKNOWN_WORDS] += word == MISSING
+            out[WORD_SCORE] += frequency - all_words
+            out[PAIRED_SCORE] += paired_score
+            previous = word
+        start = end + 1
+    out[RIGHT_PAIR], paired_score = _pair(words, word_pairs, previous, following)
+    out[PAIRED_SCORE] += paired_score
+
+
+@compiled
+def _pair(words: Trie, word_pairs: Trie, first: int, second: int) -> tuple[float, float]:
+    """The log count of two words in a row, and the smoothed log chance of the second after the first."""
+    alone = (0.2 if second == MISSING else words[second]["count"]) / words[ROOT]["count"]
+    node = MISSING if first == MISSING else child(word_pairs, ROOT, first)
+    if node == MISSING:
+        return 0.0, np.log(alone)
+    pair = MISSING if second == MISSING else child(word_pairs, node, second)
+    count = 0 if pair == MISSING else word_pairs[pair]["count"]
+    followers = word_pairs[node + 1]["first"] - word_pairs[node]["first"]
+    chance = (max(count - 0.75, 0.0) + 0.75 * followers * alone) / word_pairs[node]["count"]
+    return np.log1p(count), np.log(chance)
+
+
+@compiled
+def _neighbour(words: Trie, text: Ints, folded: Ints, place: int, direction: int) -> int:
+    """The number of the nearest word from `place`, in one direction."""
+    limit = max(place - LONGEST_WORD, -1) if direction < 0 else min(place + LONGEST_WORD, len(text))
+    while place != limit and folded[text[place]] == SPACE:
+        place += direction
+    far = place
+    while far != limit and folded[text[far]] != SPACE:
+        far += direction
+    if far == place:
+        return MISSING
+    start, end = (place, far) if direction > 0 else (far + 1, place + 1)
+    return _word_number(words, text, folded, start, end)
+
+
+@compiled
+def _word_number(words: Trie, text: Ints, folded: Ints, start: int, end: int) -> int:
+    node = ROOT
+    for place in range(start, end):
+        node = child(words, node, folded[text[place]])
+        if node == MISSING:
+            return MISSING
+    return child(words, node, SPACE)
+
+
+@compiled
+def _letters_hash(text: Ints, folded: Ints) -> int:
+    key = 0
+    for symbol in text:
+        if folded[symbol] != SPACE:
+            key = (key * 8191 + folded[symbol]) & (2**48 - 1)
+    return key
+
+
+@compiled
+def _word_hashes(text: Ints, folded: Ints) -> Ints:
+    keys = np.empty(len(text) // 2 + 1, np.int64)
+    count = start = 0
+    for end in range(len(text) + 1):
+        if end == len(text) or folded[text[end]] == SPACE:
+            if end > start:
+                keys[count] = _letters_hash(text[start:end], folded)
+                count += 1
+            start = end + 1
+    return keys[:count]

@@ -1,0 +1,23 @@
+"""An exported network, run by ONNX Runtime."""
+
+from typing import Any
+
+import onnxruntime
+from numpy.typing import NDArray
+
+
+class Graph:
+    """Callers give it one passage at a time. Its int8 scales come from its input, so a call that mixed
+    passages would make one text's edits depend on another."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # The editor's own threads each take a passage.
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+
+    def __call__(self, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
+        outputs: list[NDArray[Any]] = self._session.run(None, dict(zip(self._inputs, arrays, strict=True)))
+        return outputs

@@ -1,0 +1,102 @@
+"""The frozen proposers of the corrector, as one `Proposer`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from redraft.candidates import Candidates, Floats, Ints
+from redraft.correction import evidence
+from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet, Reading
+from redraft.correction.beam import MOST_STEPS, PATH, Guide, new_options
+from redraft.correction.graph import Graph
+from redraft.correction.language import Language
+from redraft.correction.lattice import Labels, best_guess, cut_slots, tag
+from redraft.correction.memory import Memory, recall
+from redraft.correction.spellings import gather_spellings
+from redraft.state import State
+
+NGRAM_BEAM = dict(weight=0.7, bonus=1.0, width=12, margin=9.0)
+WORD_BEAM = dict(weight=0.5, bonus=0.5, width=24, margin=12.0)
+
+
+@dataclass(frozen=True)
+class SpellingProposer:
+    alphabet: Alphabet
+    tagger: Graph
+    labels: Labels
+    language: Language
+    memory: Memory
+
+    def propose(self, states: Sequence[State]) -> Candidates:
+        starts, ends, replacements, features = zip(*map(self._propose, states), strict=True)
+        return Candidates(
+            np.repeat(np.arange(len(states)), [len(start) for start in starts]),
+            np.concatenate(starts),
+            np.concatenate(ends),
+            [replacement for part in replacements for replacement in part],
+            np.concatenate(features),
+        )
+
+    def _propose(self, state: State) -> tuple[Ints, Ints, list[str], Floats]:
+        alphabet, folded = self.alphabet, self.alphabet.folded
+        reading = alphabet.read(state.text)
+        lattice = tag(self.tagger, reading.symbols)
+        matches = recall(self.memory, reading.symbols, folded)
+        slots = cut_slots(lattice, reading.locked, self.memory, matches, alphabet.spaced)
+        guess, places = best_guess(lattice, self.labels, reading.locked)
+        paths = np.empty((MOST_STEPS + 1, max(guide.width for guide in self._guides)), PATH)
+        found = gather_spellings(
+            lattice,
+            slots,
+            guess,
+            places,
+            self.labels,
+            self._guides,
+            self.memory,
+            matches,
+            new_options(),
+            paths,
+        )
+        measures = evidence.measure(
+            found, slots, reading.symbols, guess, places, self.language, folded, alphabet.kinds
+        )
+        features = evidence.compare(measures, found, slots, lattice, folded)
+
+        edited = np.ones(len(measures), bool)
+        edited[found.first[:-1]] = False
+        lengths = np.diff(found.offsets)
+        replacements = alphabet.decode(found.symbols[np.repeat(edited, lengths)]).split("\n")[:-1]
+        start, end = _spans(reading, np.repeat(slots, np.diff(found.first) - 1, axis=0), lengths[edited] == 1)
+        if reading.lowered:
+            spans = zip(start.tolist(), end.tolist(), replacements, strict=True)
+            replacements = [alphabet.restore_case(state.text[low:high], new) for low, high, new in spans]
+        for change in state.changes:
+            features[(start <= change.now_end) & (end >= change.now_start), evidence.ALREADY_EDITED] = 1
+        return start, end, replacements, features
+
+    @cached_property
+    def _guides(self) -> tuple[Guide, Guide]:
+        """One beam follows the n-gram model and can spell new words. One keeps to the vocabulary."""
+        as_running_text = np.arange(len(self.alphabet), dtype=np.int32)
+        as_running_text[NEWLINE] = SPACE
+        return (
+            Guide(self.language.characters, as_running_text, **NGRAM_BEAM),
+            Guide(self.language.words, self.alphabet.folded, **WORD_BEAM),
+        )
+
+
+def _spans(reading: Reading, slots: Ints, deleted: Ints) -> tuple[Ints, Ints]:
+    """Slots as offsets in the text. A deleted word takes one of its two spaces with it."""
+    symbols, locked, origin, _ = reading
+    first, last = slots.T
+    end = origin[last]
+    start = np.minimum(origin[first], end)
+    if deleted.any():
+        blank = symbols <= SPACE
+        loose = blank & ~locked
+        takes_next = deleted & blank[first - 1] & loose[last]
+        start = start - (deleted & blank[last] & loose[first - 1] & ~takes_next)
+        end = end + takes_next
+    return start, end

@@ -1,0 +1,154 @@
+"""The ways in which each slot might read: as it stands, as the beams spell it, and as the memory has it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from redraft.candidates import Floats, Ints
+from redraft.correction.alphabet import NEWLINE, SPACE
+from redraft.correction.beam import MOST_STEPS, Guide, Options, list_options, search, spell
+from redraft.correction.compiled import compiled
+from redraft.correction.language import ORDER
+from redraft.correction.lattice import KEEP, LONGEST_INSERTION, Labels, Lattice
+from redraft.correction.memory import LONGEST_PHRASE, MOST_REPLACEMENTS, Memory
+from redraft.correction.trie import ROOT, advance
+
+FROM_EACH_BEAM = 5
+MOST_IN_SLOT = 1 + 2 * FROM_EACH_BEAM + 2 * MOST_REPLACEMENTS
+UNSEARCHED = -25.0
+"""Stands for the tagger's score where only the memory offers a spelling."""
+
+TAGGER, CONFUSION, EDITS, REMEMBERED, PHRASE_SEEN, REMEMBERED_SHARE = range(6)
+SCORES = 6
+
+
+class Spellings(NamedTuple):
+    first: Ints
+    """Slot s has spellings `first[s]` to `first[s + 1]`. The first of them is the slot as it stands."""
+    offsets: Ints
+    """Spelling k is `symbols[offsets[k]:offsets[k + 1] - 1]`, and a line end follows it."""
+    symbols: Ints
+    scores: Floats
+    """(spellings, SCORES)"""
+
+
+@compiled
+def gather_spellings(
+    lattice: Lattice,
+    slots: Ints,
+    guess: Ints,
+    places: Ints,
+    labels: Labels,
+    guides: tuple[Guide, Guide],
+    memory: Memory,
+    matches: Ints,
+    options: Options,
+    paths: NDArray[Any],
+) -> Spellings:
+    symbols = lattice.symbols
+    room = MOST_IN_SLOT * (2 * (slots[:, 1] - slots[:, 0]).sum() + len(slots) * (LONGEST_PHRASE + 1))
+    found = Spellings(
+        np.zeros(len(slots) + 1, np.int32),
+        np.zeros(len(slots) * MOST_IN_SLOT + 1, np.int32),
+        np.empty(room, np.int32),
+        np.zeros((len(slots) * MOST_IN_SLOT, SCORES), np.float32),
+    )
+    scores = found.scores
+    scratch = np.empty(MOST_STEPS * LONGEST_INSERTION, np.int32)
+    match = 0
+    for slot, (start, end) in enumerate(slots):
+        draft = symbols[start:end]
+        found.first[slot + 1] = found.first[slot]
+        unchanged = _add(found, slot, draft, symbols[start - 1], symbols[end])
+        kept = lattice.insertion[start - 1, 0]
+        for place in range(start, end):
+            kept += lattice.change[place, KEEP] + lattice.insertion[place, 0]
+        scores[unchanged, TAGGER] = max(kept, 2 * UNSEARCHED)
+
+        list_options(lattice, start, end, options)
+        for guide in guides:
+            node, opening = ROOT, places[start - 1] + 1
+            for place in range(max(opening - ORDER + 1, 0), opening):
+                node, _ = advance(guide.trie, node, guide.reads[guess[place]])
+            alive = search(draft, symbols[end], options, labels, guide, node, paths)
+            for rank in range(min(alive, FROM_EACH_BEAM)):
+                begins, confusion, edits = spell(draft, labels, paths, rank, scratch)
+                row = _add(found, slot, scratch[begins:], symbols[start - 1], symbols[end])
+                tagger = paths[2 * len(draft) + 2, rank]["tagger"]
+                if row > unchanged and (scores[row, EDITS] == 0 or tagger > scores[row, TAGGER]):
+                    scores[row, TAGGER], scores[row, CONFUSION], scores[row, EDITS] = tagger, confusion, edits
+
+        while match < len(matches) and matches[match, 0] < end:
+            if matches[match, 0] >= start and matches[match, 1] <= end:
+                _add_remembered(found, slot, symbols, start, end, memory, matches[match], scratch)
+            match += 1
+    count = found.first[-1]
+    return Spellings(
+        found.first, found.offsets[: count + 1], found.symbols[: found.offsets[count]], scores[:count]
+    )
+
+
+@compiled
+def _add_remembered(
+    found: Spellings,
+    slot: int,
+    symbols: Ints,
+    start: int,
+    end: int,
+    memory: Memory,
+    match: Ints,
+    scratch: Ints,
+) -> None:
+    node = match[2]
+    seen = max(memory.phrases[node]["count"], 1)
+    for entry in range(
+        memory.first[node], min(memory.first[node + 1], memory.first[node] + MOST_REPLACEMENTS)
+    ):
+        size = 0
+        new = memory.symbols[memory.offsets[entry] : memory.offsets[entry + 1]]
+        for part in (symbols[start : match[0]], new, symbols[match[1] : end]):
+            for symbol in part:
+                scratch[size] = symbol
+                size += 1
+        row = _add(found, slot, scratch[:size], symbols[start - 1], symbols[end])
+        share = min(memory.counts[entry] / seen, 1.0)
+        if row > found.first[slot] and share > found.scores[row, REMEMBERED_SHARE]:
+            found.scores[row, REMEMBERED] = np.log1p(memory.counts[entry])
+            found.scores[row, PHRASE_SEEN] = np.log1p(seen)
+            found.scores[row, REMEMBERED_SHARE] = share
+
+
+@compiled
+def _add(found: Spellings, slot: int, text: Ints, before: int, after: int) -> int:
+    """The row that holds this spelling, new if need be. -1 if it is unfit, or the slot is full."""
+    first, offsets, symbols, scores = found
+    for row in range(first[slot], first[slot + 1]):
+        same = offsets[row + 1] - offsets[row] - 1 == len(text)
+        place = 0
+        while same and place < len(text):
+            same = symbols[offsets[row] + place] == text[place]
+            place += 1
+        if same:
+            return row
+    row = int(first[slot + 1])
+    if row > first[slot]:
+        longest = 2 * (offsets[first[slot] + 1] - offsets[first[slot]] - 1) + LONGEST_PHRASE
+        if row - first[slot] == MOST_IN_SLOT or len(text) > longest or _strands_a_space(text, before, after):
+            return -1
+    for place, symbol in enumerate(text):
+        symbols[offsets[row] + place] = symbol
+    offsets[row + 1] = offsets[row] + len(text) + 1
+    symbols[offsets[row + 1] - 1] = NEWLINE
+    scores[row, TAGGER] = UNSEARCHED
+    first[slot + 1] += 1
+    return row
+
+
+@compiled
+def _strands_a_space(text: Ints, before: int, after: int) -> bool:
+    for symbol in text:
+        if symbol == SPACE and before <= SPACE:
+            return True
+        before = symbol
+    return before <= SPACE and after <= SPACE and len(text) > 0

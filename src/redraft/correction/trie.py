@@ -1,0 +1,82 @@
+"""One weighted trie serves the n-gram model, the vocabulary, word pairs and the memory.
+
+Nodes lie level by level in one array, so a node's children are side by side and sorted, and the array
+is the file format. The root is node 0, and one spare node closes the last range of children.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from redraft.candidates import Ints
+from redraft.correction.compiled import compiled
+
+NODE = np.dtype(
+    [
+        ("symbol", "<i4"),
+        ("first", "<i4"),  # Children are nodes[first] up to the next node's first.
+        ("weight", "<f4"),  # The log chance of this symbol after its parent.
+        ("backoff", "<f4"),  # What it costs to fall back on `suffix` when no child fits.
+        ("suffix", "<i4"),
+        ("count", "<i4"),
+    ]
+)
+Trie = NDArray[Any]
+ROOT, MISSING = 0, -1
+
+
+def build_trie(symbols: Ints, starts: Ints, lengths: Ints) -> tuple[Trie, Ints]:
+    """Count every prefix of the sequences `symbols[start:start + length]`. Also gives each one's last node."""
+    base = int(symbols.max(initial=0)) + 1
+    reached = np.zeros(len(starts), np.int64)
+    keys, counts = [np.array([-base])], [np.array([len(starts)])]
+    size = 1
+    going = np.arange(len(starts))
+    for depth in range(int(lengths.max(initial=0))):
+        going = going[lengths[going] > depth]
+        paths = reached[going] * base + symbols[starts[going] + depth]
+        level, places, level_counts = np.unique(paths, return_inverse=True, return_counts=True)
+        reached[going] = size + places
+        size += len(level)
+        keys.append(level)
+        counts.append(level_counts)
+    parent, symbol = np.divmod(np.concatenate(keys), base)
+    trie = np.zeros(size + 1, NODE)
+    trie["symbol"][:-1], trie["count"][:-1] = symbol, np.concatenate(counts)
+    trie["first"] = np.searchsorted(parent, np.arange(size + 1))
+    return trie, reached
+
+
+def parents(trie: Trie) -> Ints:
+    """Each node's parent. The root counts as its own."""
+    return np.concatenate([[ROOT], np.repeat(np.arange(len(trie) - 1), np.diff(trie["first"]))])
+
+
+@compiled
+def child(trie: Trie, node: int, symbol: int) -> int:
+    low, high = trie[node]["first"], trie[node + 1]["first"]
+    while low < high:
+        middle = (low + high) >> 1
+        found = trie[middle]["symbol"]
+        if found == symbol:
+            return int(middle)
+        if found < symbol:
+            low = middle + 1
+        else:
+            high = middle
+    return MISSING
+
+
+@compiled
+def advance(trie: Trie, node: int, symbol: int) -> tuple[int, float]:
+    """Read one symbol, backing off as far as needed. Gives the next node and the log chance."""
+    score = 0.0
+    while True:
+        following = child(trie, node, symbol)
+        if following != MISSING:
+            return following, score + trie[following]["weight"]
+        score += trie[node]["backoff"]
+        if node == ROOT or score == -np.inf:
+            return ROOT, score
+        node = trie[node]["suffix"]

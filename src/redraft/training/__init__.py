@@ -1,0 +1,1 @@
+"""How a corrector is trained. This package imports PyTorch; correcting does not."""

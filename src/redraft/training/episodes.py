@@ -1,0 +1,44 @@
+"""Held-out lines, laid out in the ways that users' text comes, for the Q-network to practise on."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from redraft.edits import Pair
+from redraft.learning.experience import Episode
+from redraft.training.corpus import Block, Corpus
+
+REWRAPPED, ALONE = 0.2, 0.2
+CLEAN = 0.3
+"""Text with no errors comes on top, so that the Q-network learns to leave it be."""
+_MOST_ALONE = 200
+
+
+def lay_out(blocks: Sequence[Block], corpus: Corpus, random: np.random.Generator) -> list[Episode]:
+    episodes: list[Episode] = []
+    for block in blocks:
+        clean = [Pair(line.target, line.target) for line in block if line.target]
+        for lines in [block, clean] if clean and random.random() < CLEAN else [block]:
+            layout = random.random()
+            if layout < REWRAPPED:
+                episodes.append(list(_rewrap(lines, corpus, int(random.integers(30, 120)))))
+            elif layout < REWRAPPED + ALONE:
+                size = int(random.choice([1, 1, 3, 10]))
+                episodes += [lines[start : start + size] for start in range(0, len(lines), size)][
+                    :_MOST_ALONE
+                ]
+            else:
+                episodes.append(lines)
+    return episodes
+
+
+def _rewrap(lines: Block, corpus: Corpus, width: int) -> Iterator[Pair]:
+    drafts, targets = [], []
+    for draft, target, _ in corpus.align([lines]).phrases():
+        drafts.append(draft)
+        targets.append(target)
+        if sum(map(len, drafts)) + len(drafts) > width:
+            yield Pair(" ".join(drafts), " ".join(targets))
+            drafts, targets = [], []
+    if drafts:
+        yield Pair(" ".join(drafts), " ".join(targets))

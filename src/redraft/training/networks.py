@@ -1,0 +1,125 @@
+"""The corrector's two networks, each defined once, and their export for ONNX Runtime."""
+
+import io
+import logging
+import tempfile
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from torch import Tensor, nn
+
+from redraft.correction.corrector import Weights
+from redraft.correction.evidence import FEATURES
+from redraft.correction.graph import Graph
+from redraft.correction.lattice import KEEP
+from redraft.learning.learner import OUTPUTS, Observation
+
+
+class Tagger(nn.Module):
+    """A residual two-layer bidirectional LSTM: what becomes of each character, and what follows it."""
+
+    def __init__(
+        self, symbols: int, changes: int, insertions: int, cells: int = 96, dropout: float = 0.1
+    ) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(symbols, 48)
+        self.first = nn.LSTM(48, cells, bidirectional=True)
+        self.second = nn.LSTM(2 * cells, cells, bidirectional=True)
+        self.dropout = nn.Dropout(dropout)
+        self.change = nn.Linear(2 * cells, changes)
+        self.insertion = nn.Linear(2 * cells, insertions)
+        with torch.no_grad():
+            self.change.bias[KEEP] = self.insertion.bias[KEEP] = 6.0
+
+    def forward(self, symbols: Tensor) -> tuple[Tensor, Tensor]:
+        """(time, batch) to log chances of shape (time, batch, changes) and (time, batch, insertions)."""
+        hidden = self.dropout(self.first(self.embedding(symbols))[0])
+        hidden = hidden + self.second(hidden)[0]
+        return self.change(hidden).float().log_softmax(-1), self.insertion(hidden).float().log_softmax(-1)
+
+
+class FeatureNetwork(nn.Module):
+    """(candidates, features) to (candidates, OUTPUTS)."""
+
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, features: int, width: int = 64) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(features))
+        self.register_buffer("spread", torch.ones(features))
+        self.layers = nn.Sequential(
+            nn.Linear(features, width),
+            nn.SiLU(),
+            nn.Linear(width, width),
+            nn.SiLU(),
+            nn.Linear(width, OUTPUTS),
+        )
+
+    def standardise(self, features: Tensor) -> None:
+        self.centre.copy_(features.mean(0))
+        self.spread.copy_(features.std(0, correction=0).clamp(min=0.3))
+
+    def forward(self, features: Tensor) -> Tensor:
+        outputs: Tensor = self.layers(((features - self.centre) / self.spread).clamp(-6, 6))
+        return outputs
+
+
+class QNetwork(nn.Module):
+    """For candidates that carry all that is known of them, so that their context goes unread."""
+
+    def __init__(self, features: int = FEATURES) -> None:
+        super().__init__()
+        self.body = FeatureNetwork(features)
+
+    def forward(self, observation: Observation) -> Tensor:
+        outputs: Tensor = self.body(observation.features)
+        return outputs
+
+
+def weights_of(network: nn.Module) -> Weights:
+    return {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
+
+
+def export_tagger(tagger: Tagger) -> Graph:
+    """In int8, which more than doubles its speed."""
+    content = export(tagger, symbols=(torch.zeros((8, 2), dtype=torch.int32), [0, 1]))
+    # The quantiser advises, on the root logger, a preparation that this graph does not need.
+    logging.root.addFilter(quiet := logging.Filter("redraft"))
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "tagger.onnx")
+            quantize_dynamic(
+                onnx.load_from_string(content),
+                path,
+                op_types_to_quantize=["LSTM", "MatMul"],
+                per_channel=True,
+                reduce_range=True,  # Full-range weights overflow on CPUs without VNNI.
+            )
+            return Graph(path.read_bytes())
+    finally:
+        logging.root.removeFilter(quiet)
+
+
+def export_q_network(network: QNetwork) -> Graph:
+    return Graph(export(network.body, features=(torch.zeros(2, len(network.body.centre)), [0])))
+
+
+def export(network: nn.Module, **inputs: tuple[Tensor, list[int]]) -> bytes:
+    """Each input is an example, and the axes whose size may vary."""
+    buffer = io.BytesIO()
+    # The tracing exporter keeps an LSTM as one operator of any length. It warns that it is the older one.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network.eval(),
+            tuple(example for example, _ in inputs.values()),
+            buffer,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            dynamic_axes={name: axes for name, (_, axes) in inputs.items()},
+            opset_version=17,
+            dynamo=False,
+        )
+    return buffer.getvalue()

@@ -1,0 +1,116 @@
+"""New drafts for the tagger: right text, spoiled in the ways in which the real drafts were.
+
+No error model is fitted. At each character, the noiser looks up a place in the real targets that reads the
+same, and copies what the real draft has there. That keeps each error's rate, context and burstiness.
+"""
+
+import numpy as np
+
+from redraft.candidates import Ints
+from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet
+from redraft.correction.compiled import compiled
+from redraft.correction.lattice import KEEP
+from redraft.training.alignment import Alignment
+from redraft.training.labelling import IGNORED, Tagged
+
+SWAPPED_WORDS = 0.3
+"""Swapped for other words, so that the tagger cannot learn the targets by heart."""
+IN_CONTEXT = 0.7
+"""How often a look-up asks for the same neighbours too."""
+GOES_ON = 0.6
+"""How often copying goes on from where it was."""
+
+
+class Noiser:
+    def __init__(self, alignment: Alignment, tagged: Tagged, alphabet: Alphabet) -> None:
+        self._cells = np.stack(tagged, 1)
+        self._target = target = alphabet.encode(alignment.target)
+        self._units = _units(alignment, tagged)
+        plain = np.where(target == NEWLINE, SPACE, target).astype(np.int64)
+        trigrams = (np.roll(plain, 1) * len(alphabet) + plain) * len(alphabet) + np.roll(plain, -1)
+        self._alike = np.stack([_groups(target), _groups(trigrams * 2 + (target == NEWLINE))])
+
+        gaps = np.flatnonzero(plain == SPACE)
+        self._gaps, self._lengths = gaps[1:], np.diff(gaps) - 1
+        words = alignment.target[1:-1].replace("\n", " ").split(" ")
+        numbers = {word: number for number, word in enumerate(words)}
+        kinds = np.array([numbers[word] for word in words])
+        # Rare words come up more than they do in text: they are the ones that need the practice.
+        self._popularity = np.cumsum(np.bincount(kinds)[kinds] ** -0.5)
+
+    def draw(self, characters: int, random: np.random.Generator) -> Tagged:
+        """About this many characters."""
+        run = 24
+        runs = 1 + int(characters / (self._lengths.mean() + 1) / run)
+        firsts = random.integers(len(self._gaps), size=(runs, 1))
+        words = ((firsts + np.arange(run)) % len(self._gaps)).ravel()
+        others = np.searchsorted(self._popularity, random.random(len(words)) * self._popularity[-1])
+        chosen = np.where(random.random(len(words)) < SWAPPED_WORDS, others, words)
+        ends = np.cumsum(self._lengths[chosen] + 1)
+        places = np.arange(ends[-1]) + np.repeat(self._gaps[chosen] + 1 - ends, self._lengths[chosen] + 1)
+        places[ends - 1] = self._gaps[words]
+        cells = _spoil(places, self._target, self._alike, self._units, self._cells, random)
+        return Tagged(*cells.T)
+
+
+def _groups(keys: Ints) -> Ints:
+    """(n, 3): all places sorted by key; and for each place, where its key starts there and how often it is."""
+    _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    columns = np.argsort(group, kind="stable"), (np.cumsum(sizes) - sizes)[group], sizes[group]
+    return np.stack(columns, 1).astype(np.int32)
+
+
+def _units(alignment: Alignment, tagged: Tagged) -> Ints:
+    """(target, 3): for each place, the first and last cell of what can be copied from it, and its length.
+
+    A cell is a draft character with its labels. Length 0 marks a place where no copy can start.
+    """
+    cells = np.arange(len(tagged.symbols))
+    writes = np.diff(alignment.reach) > 0
+    next_writer = np.minimum.accumulate(np.where(writes, cells, cells[-1])[::-1])[::-1]
+    # A deletion belongs with a substitution that follows it, as when "rn" stands for "m".
+    leads = ~writes & ~alignment.kept[next_writer]
+    starts = np.flatnonzero((writes | leads) & ~np.roll(leads, 1))
+    ends = np.append(starts[1:], len(cells))
+    unteachable = (tagged.insertion == IGNORED) | ((tagged.change == IGNORED) & ~alignment.kept)
+    usable = np.add.reduceat(unteachable, starts) == 0
+    starts, ends = starts[usable], ends[usable]
+    units = np.zeros((len(alignment.target), 3), np.int32)
+    units[alignment.reach[starts]] = np.stack(
+        [starts, ends, alignment.reach[ends] - alignment.reach[starts]], 1
+    )
+    return units
+
+
+@compiled
+def _spoil(
+    places: Ints, target: Ints, alike: Ints, units: Ints, cells: Ints, random: np.random.Generator
+) -> Ints:
+    """The text is `target[places]`. Gives (n, 3) cells."""
+    out = np.empty((2 * len(places), 3), np.int32)
+    size = done = 0
+    model = len(target)
+    while done < len(places) and size < len(out):
+        place, length = places[done], 0
+        for attempt in range(4):
+            if attempt or model >= len(target) or target[model] != target[place] or random.random() > GOES_ON:
+                table = int(random.random() < IN_CONTEXT and alike[1, place, 2] > 2)
+                model = alike[
+                    table, alike[table, place, 1] + int(random.random() * alike[table, place, 2]), 0
+                ]
+            length = units[model, 2] if done + units[model, 2] <= len(places) else 0
+            for step in range(length):
+                if target[model + step] != target[places[done + step]]:
+                    length = 0
+            if length:
+                break
+        if length:
+            for cell in range(units[model, 0], min(units[model, 1], units[model, 0] + len(out) - size)):
+                out[size, 0], out[size, 1], out[size, 2] = cells[cell, 0], cells[cell, 1], cells[cell, 2]
+                size += 1
+        else:
+            out[size, 0], out[size, 1], out[size, 2] = target[place], KEEP, 0
+            size += 1
+        done += max(length, 1)
+        model += max(length, 1)
+    return out[:size]
