@@ -1,0 +1,1 @@
+"""A person accepts or rejects edits on a page, and the accepted ones are applied."""
