@@ -19,7 +19,7 @@ _PLAIN = {"same": "{}", "old": "[-{}-]", "new": "{{+{}+}}"}
 # Styles are inline and see-through, so that they work in any notebook, light or dark.
 _HTML = {
     "same": "{}",
-    "old": '<del style="background:#e5484d38">{}</del>',
+    "old": '<del style="background:#e5484d38;margin-right:.15em">{}</del>',
     "new": '<ins style="background:#30a46c40;text-decoration:none">{}</ins>',
 }
 
