@@ -34,7 +34,8 @@ def test_a_column_by_name_or_number(bench, column):
 
 
 def test_data_that_says_text_is_no_header(bench):
-    assert bench.texts("a.tsv", "ye\tthe\ntext\ttexts\n", column="1") == ["ye", "text"]
+    assert bench.texts("a.tsv", "ye\tthe\n\ntext\ttexts\n", column="1") == ["ye", "text"]
+    assert bench.texts("a.tsv", "text\ttext\n", column="1") == ["text"]
 
 
 @pytest.mark.parametrize("cells", [['"a', "b", 'c"'], ['"Stop"', "b", "c"], ['a"', '"', "c"]])

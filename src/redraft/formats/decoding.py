@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 # It warns of replacing characters in its trial decoding, which is thrown away.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
-MAX_CHARACTERS = 1 << 27
+MAX_CHARACTERS = 64_000_000
 """The most that is held at once: one line of a file that streams, or the whole of one that does not."""
 
 BOM = "\ufeff"
@@ -57,7 +57,7 @@ class TextFile:
         if (place := text.find("\0")) >= 0:
             raise self.error(
                 line + text.count("\n", 0, place),
-                f"this is not {self.encoding} text; save it as text, or name its encoding with --encoding",
+                f"binary data, or not {self.encoding}; save it as text, or name its encoding with --encoding",
             )
         return text
 

@@ -83,8 +83,3 @@ class Document:
         except UnicodeEncodeError:
             return False
         return not _UNWRITABLE.search(text)
-
-
-def cut_lines(text: str) -> list[str]:
-    """Give the lines of a cell at the even places, and the breaks between them at the odd ones."""
-    return re.split("(\r\n|\r|\n)", text)

@@ -10,9 +10,10 @@ from typing import Any
 from redraft.edits import Edit, Segment
 from redraft.formats.decoding import TextFile
 from redraft.formats.differences import shifted
-from redraft.formats.document import Block, cut_lines
+from redraft.formats.document import Block
 from redraft.formats.rows import DRAFT_NAMES, key
 from redraft.formats.spelling import Spelling
+from redraft.passages import split_lines
 
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
 _BETWEEN_VALUES = re.compile(r"[\s:,]*")
@@ -46,7 +47,7 @@ def read_jsonl(file: TextFile, column: str | None) -> Iterator[Block]:
         if field is None or not isinstance(record[field], str | None):
             problem = f"no text in a field {column!r}" if column else "which field is the text?"
             raise file.error(number, f"{problem} (it has {', '.join(map(repr, record))}); use --column")
-        parts = [] if record[field] is None else cut_lines(record[field])
+        parts = [] if record[field] is None else split_lines(record[field])
         segments = [Segment(text, place > 0, f"line {number}") for place, text in enumerate(parts[::2])]
         yield Block(line, segments, partial(_rewrite, line, field, parts))
 

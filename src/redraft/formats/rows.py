@@ -61,7 +61,7 @@ class Table:
         self.name = name
         rest = iter(rows)
         top = list(islice(rest, _TOP_ROWS))
-        place = _header_place(top, {key(name) for name in names if not name.isdecimal()})
+        place = _header_place(top, _HEADER_WORDS | {key(name) for name in names if not name.isdecimal()})
         self.header = None if place is None else [cell.strip() for cell in top[place].cells]
         start = _title_length(top) if place is None else place + 1
         self.above = top[:start]
@@ -74,10 +74,15 @@ class Table:
         needed = len("\t".join(self.header).rstrip().split("\t")) if self.header else self.width
         for row in self._rest:
             if row.filled and (len(row.cells) < needed or "".join(row.cells[self.width :]).strip()):
-                raise DataError(
-                    f"{self.name}, line {row.line}: {len(row.cells)} columns where the table has "
-                    f"{self.width}; mend the row, or put quotation marks around a cell that was split"
+                found = (
+                    f"{len(row.cells)} column{'s' * (len(row.cells) > 1)} where the table has {self.width}"
                 )
+                remedy = (
+                    "complete or remove the row"
+                    if len(row.cells) < needed
+                    else "quote the cell that was split"
+                )
+                raise DataError(f"{self.name}, line {row.line}: {found}; {remedy}")
             yield row
 
     def column(self, wanted: str) -> int:
@@ -101,18 +106,16 @@ def key(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFC", name)).strip().casefold()
 
 
-def _header_place(top: list[Row], names: set[str]) -> int | None:
+def _header_place(top: list[Row], words: set[str]) -> int | None:
+    width = _usual_width(top)
     for place, row in enumerate(top):
-        keys = [key(cell) for cell in row.cells if cell.strip()]
+        keys = {key(cell) for cell in row.cells if cell.strip()}
+        if len(keys) == 1 and (row.filled > 1 or len(row.cells) < width):
+            continue
         # Data can hold such a word too, so the row must also be where a header would be.
         first = all(above.filled < row.filled for above in top[:place])
-        set_apart = place > 0 and not top[place - 1].filled and all(len(name) < 30 for name in keys)
-        common = len(_HEADER_WORDS.intersection(keys))
-        if len(keys) <= 1 < _usual_width(top) and len(row.cells) < _usual_width(top):
-            continue
-        if names.intersection(keys) or (
-            common and len(set(keys)) == len(keys) and (first or (set_apart and common > 1))
-        ):
+        set_apart = place > 0 and not top[place - 1].filled
+        if (first and keys & words) or (set_apart and len(keys & words) > 1):
             return place
     return None
 

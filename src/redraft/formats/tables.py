@@ -7,8 +7,9 @@ from functools import partial
 from redraft.edits import Edit, Segment, apply_edits
 from redraft.errors import DataError
 from redraft.formats.decoding import TextFile
-from redraft.formats.document import Block, cut_lines
+from redraft.formats.document import Block
 from redraft.formats.rows import DRAFT_NAMES, Dialect, Row, Table, cell_spans, key, read_rows
+from redraft.passages import split_lines
 
 # What makes a spreadsheet run a cell, even behind spaces or in quotation marks.
 _FORMULA = re.compile(r"""[\s"]*([=+@-]?)""")
@@ -26,7 +27,7 @@ def read_table(format: str, file: TextFile, column: str | None) -> Iterator[Bloc
             continue
         if index is None:
             index = table.column(column) if column else _obvious_column(table)
-        texts = cut_lines(row.cells[index])[::2] if index < len(row.cells) else []
+        texts = split_lines(row.cells[index])[::2] if index < len(row.cells) else []
         segments = [Segment(text, place > 0, f"line {row.line}") for place, text in enumerate(texts)]
         yield Block(row.raw, segments, partial(_rewrite, row, index, dialect))
 
@@ -61,7 +62,7 @@ def _rewrite(row: Row, index: int, dialect: Dialect, edits: list[list[Edit]]) ->
 
 
 def _edited(cell: str, edits: list[list[Edit]]) -> str:
-    parts = cut_lines(cell)
+    parts = split_lines(cell)
     parts[::2] = map(apply_edits, parts[::2], edits)
     return "".join(parts)
 

@@ -7,12 +7,12 @@ from itertools import accumulate
 from redraft.edits import Edit
 from redraft.formats.decoding import TextFile
 from redraft.formats.differences import carried, differences, shifted
-from redraft.formats.document import cut_lines
 from redraft.formats.pages.boxes import Box, numbers, written
 from redraft.formats.pages.layout import Layout, Line
 from redraft.formats.pages.parsing import parse_xml
 from redraft.formats.pages.tree import XML, Element
 from redraft.formats.pages.words import find_spans, one_line
+from redraft.passages import split_lines
 
 _OF_INTEREST = ("ReadingOrder", "TextLine", "TextRegion")
 _TRANSKRIBUS_SPAN = re.compile(r"(\boffset:\s*)(\d{1,9})(;\s*length:\s*)(\d{1,9})")
@@ -42,7 +42,7 @@ class Page(Layout):
             if element.name == "TextLine":
                 yield _line(element)
             elif element.name == "TextRegion" and not _has_lines(element):
-                for row in cut_lines(_text(element))[::2]:
+                for row in split_lines(_text(element))[::2]:
                     yield Line(element, one_line(row).strip(" "), [], [])
 
     def respell(self, word: Element, old: str, new: str) -> None:
@@ -155,7 +155,7 @@ def _moved(offset: int, edits: list[Edit], is_end: bool) -> int:
 
 def _in_region(text: str, lines: list[Line], edits: dict[Line, list[Edit]]) -> Iterator[Edit]:
     """Yield the lines' edits as edits of their region's text. That may differ, so it is not rebuilt."""
-    parts = cut_lines(text)
+    parts = split_lines(text)
     starts = accumulate(map(len, parts), initial=0)
     rows = [
         (start, one_line(part)) for start, part in zip(starts, parts, strict=False) if part.strip(" \t\r\n")
