@@ -12,10 +12,23 @@ if TYPE_CHECKING:
     from redraft.errors import DataError, RedraftError, UsageError
     from redraft.evaluation import evaluate
     from redraft.loading import load
+    from redraft.reviewing import apply, review
     from redraft.revision import Revision
     from redraft.trainer import train
 
-__all__ = ["DataError", "Edit", "Editor", "RedraftError", "Revision", "UsageError", "evaluate", "load", "train"]
+__all__ = [
+    "DataError",
+    "Edit",
+    "Editor",
+    "RedraftError",
+    "Revision",
+    "UsageError",
+    "apply",
+    "evaluate",
+    "load",
+    "review",
+    "train",
+]
 
 _HOMES = {
     "DataError": "errors",
@@ -24,8 +37,10 @@ _HOMES = {
     "RedraftError": "errors",
     "Revision": "revision",
     "UsageError": "errors",
+    "apply": "reviewing",
     "evaluate": "evaluation",
     "load": "loading",
+    "review": "reviewing",
     "train": "trainer",
 }
 

@@ -17,6 +17,8 @@ COMMANDS = (
     "demo",
     "train",
     "correct",
+    "review",
+    "apply",
     "evaluate",
     "generate",
     "synonyms",

@@ -8,9 +8,6 @@ from typing import Literal
 from redraft.edits import Edit
 from redraft.errors import DataError
 
-CONTEXT = 200
-"""How many characters of the original text a reviewed row holds on each side of its edit."""
-
 _REQUIRED = ("line", "start", "end", "old", "new")
 _KINDS: dict[str, tuple[str, tuple[type, ...]]] = {
     **dict.fromkeys(("line", "start", "end"), ("a whole number", (int,))),
@@ -42,7 +39,7 @@ class Decision:
     """The model's own `new`, where the person typed another."""
     before: str = ""
     after: str = ""
-    """The original text on each side, with a line feed between segments that continue."""
+    """Up to 200 characters of the original on each side, with a line feed between segments that continue."""
 
     def __post_init__(self) -> None:
         for name, (description, types) in _KINDS.items():
@@ -75,7 +72,7 @@ def read_decisions(path: str | Path) -> list[Decision]:
                     decisions.append(_parse(row))
             except ValueError as error:
                 raise DataError(
-                    f"{path}, line {number}: {error}; give a file from `correct --edits` or from a review page"
+                    f"{path}, line {number}: {error}; give a file from `correct --edits` or a review page"
                 ) from None
     return decisions
 
