@@ -67,7 +67,7 @@ ROWS = [
 
 def test_a_folder_keeps_its_tree_and_lists_its_edits(editor):
     write({"in/scan.png": "\0", "in/.hidden.txt": "tbe"})
-    assert correct("in -o out --edits e.jsonl") == 0
+    assert correct("--edits e.jsonl in -o out") == 0
     assert read("out") == CORRECTED
     assert rows() == ROWS
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 from redraft.candidates import Proposer, Values
 from redraft.edits import Edit, Segment, apply_edits
@@ -20,9 +20,12 @@ from redraft.passages import PASSAGE_LENGTH, Line, Passage, cut_passages, split_
 from redraft.policy import Policy
 from redraft.revision import Revision
 from redraft.state import State
+from redraft.vetoes import Veto, veto_of
 
 if TYPE_CHECKING:
     from _typeshed import StrPath
+
+    from redraft.files import FileOptions, Outcome
 
 Pattern = str | re.Pattern[str]
 
@@ -39,6 +42,7 @@ class Editor(ABC):
         self.values = values
         self.policy = policy
         self.threads = all_cores()
+        self.vetoes: frozenset[Veto] = frozenset()
 
     @abstractmethod
     def to_folder(self) -> ModelFolder: ...
@@ -109,8 +113,10 @@ class Editor(ABC):
         """Lazily give each segment of a document its edits. Context crosses segments that continue."""
         return (line.edits for line in self._revise(self._lines(segments, sources), min_confidence, protect))
 
-    def correct_file(self, path: "StrPath", output: "StrPath", **options: Any) -> Any:
-        """Correct a file in any known format. `redraft.files.correct_file` lists the options."""
+    def correct_file(
+        self, path: str | Path, output: str | Path | None = None, **options: Unpack["FileOptions"]
+    ) -> "Outcome":
+        """Correct a file or a folder, as `redraft correct` does with the options of the same names."""
         from redraft.files import correct_file
 
         return correct_file(self, path, output, **options)
@@ -151,10 +157,13 @@ class Editor(ABC):
             ordered_map(run, _batches(cut_passages(lines)), self.threads)
         ):
             for edits, steps in passage.proposals(final):
-                if protect is None or not any(shield.covers(line, edit) for line, edit in edits):
-                    edits[0][0].steps += steps
-                    for line, edit in edits:
-                        line.edits.append(edit)
+                if protect is not None and any(shield.covers(line, edit) for line, edit in edits):
+                    continue
+                if self.vetoes and any(veto_of(edit, line.segment.text) in self.vetoes for line, edit in edits):
+                    continue
+                edits[0][0].steps += steps
+                for line, edit in edits:
+                    line.edits.append(edit)
             yield from passage.finished
 
 

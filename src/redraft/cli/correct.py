@@ -17,7 +17,11 @@ EXAMPLE = "redraft correct model pages/ -o corrected/ --edits edits.jsonl"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", type=Path, help="a folder written by `redraft train`")
-    add("inputs", metavar="INPUT", nargs="*", help="files or folders (default: standard input)")
+    inputs = add(
+        "inputs", metavar="INPUT", nargs="+", default=[], help="files or folders (default: standard input)"
+    )
+    # With nargs="*", Python 3.11 takes an option straight after MODEL to mean that there are no inputs.
+    inputs.required = False
     add("-o", "--output", help="a file, or a folder for several files (default: standard output)")
     add("--in-place", action="store_true", help="replace the originals")
     add("--edits", metavar="FILE.jsonl", help="list every edit made, one JSON object on each line")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypedDict
 
 from redraft.edits import Edit, Segment
 from redraft.errors import UsageError
@@ -13,6 +13,7 @@ from redraft.formats import Document, open_document
 
 __all__ = [
     "EditFinder",
+    "FileOptions",
     "Outcome",
     "Plan",
     "Reading",
@@ -33,6 +34,19 @@ class SegmentEditor(Protocol):
         protect: str | re.Pattern[str] | None = None,
         sources: Iterable[str] | None = None,
     ) -> Iterator[list[Edit]]: ...
+
+
+class FileOptions(TypedDict, total=False):
+    """The keywords of `correct_file`, for callers that pass them on."""
+
+    in_place: bool
+    edits: str | Path | None
+    min_confidence: float | None
+    protect: str | re.Pattern[str] | None
+    source: str | Path | None
+    format: str | None
+    column: str | int | None
+    encoding: str | None
 
 
 def correct_file(
