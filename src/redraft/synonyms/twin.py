@@ -5,6 +5,7 @@ how far apart two sentences lie, and so teaches about both and about all that sh
 sees words and rewards, never a meaning.
 """
 
+import math
 from typing import Self
 
 import numpy as np
@@ -98,10 +99,11 @@ class TwinAgent:
         pull = (errors / distances / len(rewards))[:, None] * (questions - answers)
         by_point = np.concatenate([pull, -pull])
         by_feature = by_point @ projection
-        by_factor = [by_feature * np.delete(factors, slot, axis=0).prod(axis=0) for slot in range(len(words))]
-        cells = words[..., None] * FEATURES + np.arange(FEATURES)
-        summed = np.bincount(cells.ravel(), np.ravel(by_factor), minlength=self.weights.size)
-        gradient = summed.reshape(self.weights.shape).astype(self.weights.dtype)
+        gradient = np.zeros_like(self.weights)
+        for slot, rows in enumerate(words):
+            by_word = by_feature * math.prod([*factors[:slot], *factors[slot + 1 :]])
+            cells = rows[:, None] * FEATURES + np.arange(FEATURES)
+            gradient += np.bincount(cells.ravel(), by_word.ravel(), gradient.size).reshape(gradient.shape)
         gradient[-DIMENSIONS:] = by_point.T @ features
         return gradient
 
