@@ -61,15 +61,11 @@ def reliability(seeds=1000, table_seeds=100, table_epochs=2000):
 
 def sarsa(seeds=1000):
     """The paper's learner with a set of networks for each step."""
-    for epochs in (500, 4000):
+    for epochs, copies in ((500, True), (500, False), (4000, True)):
         settings = Sarsa(0.9, 0.5, epochs, networks_per_step=True)
-        for copies in (True, False):
-            tasks = [partition(sign, copies=copies) for sign in OPERATORS]
-            solved = sum(
-                all(solves(task, settings, [seed, i]) for i, task in enumerate(tasks))
-                for seed in range(seeds)
-            )
-            print(f"Sarsa(λ) for {epochs} epochs, copies {copies}: {solved} of {seeds}", flush=True)
+        tasks = list(enumerate(partition(sign, copies=copies) for sign in OPERATORS))
+        solved = sum(all(solves(task, settings, [seed, i]) for i, task in tasks) for seed in range(seeds))
+        print(f"Sarsa(λ) for {epochs} epochs, copies {copies}: {solved} of {seeds}", flush=True)
 
 
 def solves(task, settings, seed):
