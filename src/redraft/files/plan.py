@@ -66,7 +66,9 @@ def make_plan(
                 path, folder if in_place or len(paths) == 1 else folder / path.resolve().name, in_place
             )
         elif target and into_folder:
-            jobs.append(Job(path, target / path.name, _receipt(target, Path(path.name)) if many else None))
+            # A pipe can be read only once, so it has no digest for a receipt.
+            receipt = _receipt(target, Path(path.name)) if many and path.is_file() else None
+            jobs.append(Job(path, target / path.name, receipt))
         else:
             jobs.append(Job(path, path if in_place else target))
     plan = Plan(jobs, Path(edits) if edits else None, many)
@@ -94,7 +96,7 @@ def _folder_jobs(folder: Path, output: Path, in_place: bool) -> list[Job]:
 
 
 def _receipt(folder: Path, name: Path) -> Path:
-    return folder / RECEIPTS / name
+    return folder / RECEIPTS / f"{name}.receipt"
 
 
 def _refuse_overwriting(plan: Plan, also_read: list[Path], in_place: bool) -> None:
