@@ -159,7 +159,9 @@ class Editor(ABC):
             for edits, steps in passage.proposals(final):
                 if protect is not None and any(shield.covers(line, edit) for line, edit in edits):
                     continue
-                if self.vetoes and any(veto_of(edit, line.segment.text) in self.vetoes for line, edit in edits):
+                if self.vetoes and any(
+                    veto_of(edit, line.segment.text) in self.vetoes for line, edit in edits
+                ):
                     continue
                 edits[0][0].steps += steps
                 for line, edit in edits:

@@ -3,17 +3,30 @@
 import logging
 import math
 import os
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
 
+from redraft.correction.corrector import Corrector
 from redraft.editor import Editor
 from redraft.edits import Pair
 from redraft.errors import DataError, UsageError
 from redraft.learning.budget import Clock
+from redraft.loading import load
 from redraft.pairs import PairData, read_pairs
 from redraft.parallel import all_cores
+from redraft.reviewing.decisions import read_decisions
+from redraft.texts import TextData, read_texts
+from redraft.training.corrector import train_corrector
+from redraft.training.feedback import train_on_feedback
+from redraft.training.reward_only import train_on_reward
+from redraft.training.typical_errors import typical_pairs
+from redraft.user_reward import RewardFunction, UserReward, find_reward
 
 FEWEST_PAIRS = 10
 _ENOUGH_CHARACTERS = 2500
@@ -23,10 +36,14 @@ log = logging.getLogger(__name__)
 
 
 def train(
-    data: PairData,
+    data: PairData | TextData | None = None,
     *,
     dev: PairData | None = None,
+    text: TextData | None = None,
     generate: bool = False,
+    from_model: Editor | str | Path | None = None,
+    reward: str | RewardFunction | None = None,
+    feedback: str | Path | None = None,
     minutes: float | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -35,37 +52,65 @@ def train(
 ) -> Editor:
     """Learn from (draft, target) or (source, draft, target) tuples, a file of them, or two paths.
 
-    `minutes` limits the wall-clock time. Without it, the same data, seed and threads give the same model.
-    With `generate`, the pairs are (source, target), and the model writes its own drafts.
+    The other arguments are the options of `redraft train`, and `from_model` is its `--from`.
+    Without `minutes`, the same data, seed and threads give the same model.
     """
-    with training_run(minutes, seed, threads) as clock:
-        pairs = read_pairs(data, columns=columns, encoding=encoding)
-        dev_pairs = None if dev is None else read_pairs(dev, columns=columns, encoding=encoding)
-        _check(pairs, dev_pairs, _name(data), generate)
+    given = {"DATA": data, "--dev": dev, "--text": text, "--generate": generate or None, "--from": from_model}
+    _check_call(given | {"--reward": reward, "--feedback": feedback})
+    with _training_run(minutes, seed, threads) as clock:
+        before = None if from_model is None else _corrector(from_model)
         editor: Editor
-        if generate:
-            from redraft.generation.training import train_writer
-
-            editor = train_writer(pairs, dev=dev_pairs, clock=clock, seed=seed)
-        elif pairs[0].source is not None:
-            from redraft.generation.training import train_post_editor
-
-            editor = train_post_editor(pairs, dev=dev_pairs, clock=clock, seed=seed)
+        if before and feedback is not None:
+            decisions = [row for row in read_decisions(feedback) if row.decision and not row.by_slider]
+            if not decisions:
+                raise DataError(
+                    f"{feedback}: nobody accepted or rejected an edit; use `redraft review` first"
+                )
+            editor = train_on_feedback(before, decisions, clock, seed)
+        elif before and reward is not None:
+            scorer = find_reward(reward)
+            drafts = _drafts(data, columns, encoding, with_targets=not isinstance(scorer, UserReward))
+            editor = train_on_reward(before, drafts, scorer, clock, seed)
         else:
-            from redraft.training.corrector import train_corrector
-
-            editor = train_corrector(pairs, dev=dev_pairs, clock=clock, seed=seed)
+            clean = (
+                [unicodedata.normalize("NFC", line) for line in read_texts(text, encoding)] if text else []
+            )
+            if data is None:
+                pairs, clean = typical_pairs(clean, np.random.default_rng(seed)), []
+            else:
+                pairs = _drafts(data, columns, encoding, with_targets=True)
+            dev_pairs = None if dev is None else read_pairs(dev, columns=columns, encoding=encoding)
+            _check_pairs(pairs, dev_pairs, _name(data or text), generate)
+            editor = _train_on_pairs(pairs, dev_pairs, clean, before, generate, clock, seed)
     if editor.policy.min_confidence > 1:
         log.warning(
             "This model could not beat the unchanged drafts on held-out text, so it will make no edits. "
-            "More pairs or more minutes may help; --min-confidence overrides this."
+            "More data or more minutes may help; --min-confidence overrides this."
         )
-    editor.threads = threads or editor.threads
+    editor.threads = threads or all_cores()
     return editor
 
 
+def _train_on_pairs(
+    pairs: list[Pair],
+    dev: list[Pair] | None,
+    text: list[str],
+    before: Corrector | None,
+    generate: bool,
+    clock: Clock,
+    seed: int,
+) -> Editor:
+    if not generate and pairs[0].source is None:
+        return train_corrector(pairs, dev=dev, clock=clock, seed=seed, text=text, before=before)
+    if before or text:
+        raise UsageError("--from and --text take pairs of two columns; leave them out to train a post-editor")
+    from redraft.generation.training import train_post_editor, train_writer
+
+    return (train_writer if generate else train_post_editor)(pairs, dev=dev, clock=clock, seed=seed)
+
+
 @contextmanager
-def training_run(minutes: float | None, seed: int, threads: int | None) -> Iterator[Clock]:
+def _training_run(minutes: float | None, seed: int, threads: int | None) -> Iterator[Clock]:
     """Seed PyTorch and set its threads, and give both back to the caller's program as they were."""
     if minutes is not None and not 0 < minutes < math.inf:
         raise UsageError(f"--minutes {minutes}: give a number above 0")
@@ -76,14 +121,34 @@ def training_run(minutes: float | None, seed: int, threads: int | None) -> Itera
     threads_before = torch.get_num_threads()
     torch.set_num_threads(threads or all_cores())
     try:
-        with torch.random.fork_rng(devices=[]), torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.random.fork_rng(devices=[]), torch.enable_grad():
             torch.manual_seed(seed)
             yield Clock.minutes(minutes)
     finally:
         torch.set_num_threads(threads_before)
 
 
-def _check(pairs: Sequence[Pair], dev: Sequence[Pair] | None, name: str, generate: bool) -> None:
+def _check_call(options: dict[str, object]) -> None:
+    given = {name for name, value in options.items() if value is not None}
+    # Each way of training, with what it needs and what else it takes.
+    ways = {
+        "--feedback": ({"--from"}, set()),
+        "--reward": ({"--from", "DATA"}, set()),
+        "--generate": ({"DATA"}, {"--dev"}),
+        "DATA": (set(), {"--dev", "--text", "--from"}),
+        "--text": (set(), {"--dev", "--from"}),
+    }
+    way = next((way for way in ways if way in given), None)
+    if way is None:
+        raise UsageError("nothing to learn from; give DATA, --text or --feedback")
+    needed, allowed = ways[way]
+    if missing := sorted(needed - given):
+        raise UsageError(f"{way} needs {' and '.join(missing)}")
+    if extra := sorted(given - needed - allowed - {way}):
+        raise UsageError(f"{way} does not go with {extra[0]}; leave one out")
+
+
+def _check_pairs(pairs: Sequence[Pair], dev: Sequence[Pair] | None, name: str, generate: bool) -> None:
     if len(pairs) < FEWEST_PAIRS and sum(len(pair.draft) for pair in pairs) < _ENOUGH_CHARACTERS:
         raise DataError(
             f"{name}: too few pairs to learn from ({len(pairs)}); give at least {FEWEST_PAIRS}, "
@@ -100,6 +165,19 @@ def _check(pairs: Sequence[Pair], dev: Sequence[Pair] | None, name: str, generat
         raise DataError(f"--dev: give pairs with the same columns as {name}")
 
 
-def _name(data: PairData) -> str:
+def _corrector(model: Editor | str | Path) -> Corrector:
+    editor = model if isinstance(model, Editor) else load(model)
+    if not isinstance(editor, Corrector):
+        raise UsageError("--from takes a corrector, not a model that generates or post-edits")
+    return editor
+
+
+def _drafts(data: Any, columns: Sequence[str] | None, encoding: str | None, with_targets: bool) -> list[Pair]:
+    if with_targets:
+        return read_pairs(data, columns=columns, encoding=encoding)
+    return [Pair(draft) for draft in read_texts(data, encoding, columns[0] if columns else None)]
+
+
+def _name(data: object) -> str:
     first = data[0] if isinstance(data, list | tuple) and data else data
-    return os.fspath(first) if isinstance(first, str | os.PathLike) else "the pairs"
+    return os.fspath(first) if isinstance(first, os.PathLike) or isinstance(data, str) else "the pairs"

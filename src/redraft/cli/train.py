@@ -15,10 +15,14 @@ _SECONDS_TO_SAVE = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_pair_arguments(parser, "+")
+    add_pair_arguments(parser, "*")
     add = parser.add_argument
     add("-o", "--output", metavar="MODEL", type=Path, required=True, help="the folder to write the model to")
     add("--dev", metavar="FILE", type=Path, help="pairs to choose the threshold on (default: part of DATA)")
+    add("--text", metavar="FILE", nargs="+", type=Path, help="right text or word lists; enough on its own")
+    add("--from", metavar="MODEL", dest="from_model", type=Path, help="go on from this model")
+    add("--reward", metavar="MODULE:FUNCTION", help="with --from: DATA is drafts, and this scores outputs")
+    add("--feedback", metavar="EDITS.jsonl", type=Path, help="with --from: learn from a review's decisions")
     add("--generate", action="store_true", help="the pairs are sources and targets: learn to write drafts")
     add("--minutes", metavar="N", type=float, help="a limit on the time (default: follows from the data)")
     add("--seed", metavar="N", type=int, default=0, help="without --minutes, it fixes the model (default: 0)")
@@ -36,8 +40,12 @@ def run(options: argparse.Namespace) -> None:
     if minutes is not None and minutes > 0:
         minutes = max(minutes - (time.monotonic() - began + _SECONDS_TO_SAVE) / 60, minutes / 100)
     editor = train(
-        options.data,
+        options.data or None,
         dev=options.dev,
+        text=options.text,
+        from_model=options.from_model,
+        reward=options.reward,
+        feedback=options.feedback,
         generate=options.generate,
         minutes=minutes,
         seed=options.seed,

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -16,6 +16,7 @@ from redraft.candidates import Ints
 Flags = NDArray[np.bool_]
 
 UNKNOWN, NEWLINE, SPACE = 0, 1, 2
+SMALL, CAPITAL, DIGIT, BLANK, SIGN, KINDS = range(6)
 _RESERVED = "\0\n "
 _MOST_CHARACTERS = 8000
 _FEWEST_SIGHTINGS = 3
@@ -54,8 +55,13 @@ class Alphabet:
         ]
         wide = sum(count for c, count in counts.items() if unicodedata.east_asian_width(c) == "W")
         mean_word = len(text) / (counts[" "] + counts["\n"] + 1)
-        spaced = mean_word < _LONGEST_MEAN_WORD and (2 * wide < len(text) or 10 * counts[" "] > len(text))
+        spaced = mean_word < _LONGEST_MEAN_WORD and (2 * wide <= len(text) or 10 * counts[" "] > len(text))
         return cls(_RESERVED + "".join(kept), spaced, text.count("  ") >= _FEWEST_SIGHTINGS)
+
+    def grown(self, texts: Iterable[str]) -> Self:
+        """With new characters at the end, so that every symbol keeps its number."""
+        new = (character for character in self.of(texts).characters if character not in self.characters)
+        return replace(self, characters=self.characters + "".join(new))
 
     def __len__(self) -> int:
         return len(self.characters)
@@ -73,9 +79,14 @@ class Alphabet:
 
     @cached_property
     def kinds(self) -> Ints:
-        """Each symbol's kind: 0 a small letter, 1 a capital, 2 a digit, 3 a blank, 4 any other sign."""
-        tests = str.isupper, str.isdigit, str.isspace, lambda c: not _in_word(c)
-        kinds = [next((kind for kind, test in enumerate(tests, 1) if test(c)), 0) for c in self.characters]
+        """Each symbol's kind, SMALL if it is no other."""
+        tests = {
+            CAPITAL: str.isupper,
+            DIGIT: str.isdigit,
+            BLANK: str.isspace,
+            SIGN: lambda c: not _in_word(c),
+        }
+        kinds = [next((kind for kind, test in tests.items() if test(c)), SMALL) for c in self.characters]
         return np.array(kinds, np.int32)
 
     def encode(self, text: str) -> Ints:

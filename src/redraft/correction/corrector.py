@@ -20,6 +20,7 @@ from redraft.editor import Editor
 from redraft.model_folder import ModelFolder
 from redraft.policy import Policy
 from redraft.state import State
+from redraft.vetoes import Veto
 
 Weights = dict[str, np.ndarray]
 
@@ -57,12 +58,14 @@ class Corrector(Editor):
         q_network: Graph,
         thresholds: Thresholds,
         weights: dict[str, Weights],
+        vetoes: frozenset[Veto] = frozenset(),
     ) -> None:
         """`weights` holds the float weights of "tagger" and "q_network", from which the graphs derive."""
         super().__init__(proposer, GraphValues(q_network), Policy(min_confidence=thresholds.editor))
         self.q_network = q_network
         self.thresholds = thresholds
         self.weights = weights
+        self.vetoes = vetoes
 
     def proposers_alone(self) -> Editor:
         return self.with_values(proposer_values, self.thresholds.proposers_alone)
@@ -74,7 +77,7 @@ class Corrector(Editor):
         files = {f"{name}.safetensors": safetensors.numpy.save(arrays) for name, arrays in tensors.items()}
         files |= {"tagger.onnx": proposer.tagger.content, "q_network.onnx": self.q_network.content}
         settings = {"alphabet": asdict(proposer.alphabet), "thresholds": asdict(self.thresholds)}
-        return ModelFolder("corrector", settings, files)
+        return ModelFolder("corrector", settings | {"vetoes": sorted(self.vetoes)}, files)
 
     @classmethod
     def from_folder(cls, folder: ModelFolder) -> Self:
@@ -90,7 +93,8 @@ class Corrector(Editor):
         )
         weights = {name: tensors(name) for name in ("tagger", "q_network")}
         thresholds = Thresholds(**folder.settings["thresholds"])
-        return cls(proposer, Graph(folder.files["q_network.onnx"]), thresholds, weights)
+        vetoes = frozenset(map(tuple, folder.settings["vetoes"]))
+        return cls(proposer, Graph(folder.files["q_network.onnx"]), thresholds, weights, vetoes)
 
 
 def _plain(arrays: Weights) -> Weights:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from redraft.candidates import Floats, Ints
-from redraft.correction.alphabet import NEWLINE, SPACE
+from redraft.correction.alphabet import CAPITAL, KINDS, NEWLINE, SPACE
 from redraft.correction.compiled import compiled
 from redraft.correction.language import LONGEST_WORD, ORDER, Language
 from redraft.correction.lattice import KEEP, Lattice
@@ -11,21 +11,23 @@ from redraft.correction.spellings import SCORES, TAGGER, Spellings
 from redraft.correction.trie import MISSING, ROOT, Trie, advance, child
 
 NGRAM_WEIGHT = 0.7
-KINDS = 5
 
 # A spelling's measures follow its scores. Each is given for it, for the draft, and against its best rival.
-NGRAM, COMBINED, WORDS, UNKNOWN_WORDS, RAREST, WORD_SCORE, LEFT_PAIR, RIGHT_PAIR, NEARBY = range(
-    SCORES, SCORES + 9
-)
-PAIRED_SCORE, WORST_CHARACTER, LENGTH, OF_KIND = range(NEARBY + 1, NEARBY + 5)
+NGRAM, WORST_CHARACTER, COMBINED, LENGTH = range(SCORES, SCORES + 4)
+WORDS, UNKNOWN_WORDS, CAPITALISED, RAREST, NEARBY = range(LENGTH + 1, LENGTH + 6)
+WORD_SCORE, PAIRED_SCORE, LEFT_PAIR, RIGHT_PAIR, OF_KIND = range(NEARBY + 1, NEARBY + 6)
 MEASURES = OF_KIND + KINDS
 
 # Then come facts about the slot, and how the spelling relates to the draft.
-SHARE, DOUBT_NEAR, DOUBT_FAR, DOUBT_PASSAGE, PASSAGE_SIZE, STARTS_LINE, ENDS_LINE = range(
-    3 * MEASURES, 3 * MEASURES + 7
-)
-SAME_LETTERS, SAME_START, SAME_END, ALREADY_EDITED = range(ENDS_LINE + 1, ENDS_LINE + 5)
-FEATURES = ALREADY_EDITED + 1
+SHARE, DOUBT_NEAR, DOUBT_FAR, DOUBT_PASSAGE, PASSAGE_SIZE = range(3 * MEASURES, 3 * MEASURES + 5)
+STARTS_LINE, ENDS_LINE, ALREADY_EDITED = range(PASSAGE_SIZE + 1, PASSAGE_SIZE + 4)
+SAME_LETTERS, SAME_START, SAME_END, DRAFT_CAPITALISED = range(ALREADY_EDITED + 1, ALREADY_EDITED + 5)
+FEATURES = DRAFT_CAPITALISED + 1
+
+# Last come hashes, by which the Q-network can know an edit again: of the characters that it changes, and of
+# the signs among them.
+CHANGE_HASH, SIGNS_HASH = FEATURES, FEATURES + 1
+HASHES, BUCKETS = 2, 2048
 
 GAIN_IN_COMBINED = MEASURES + COMBINED
 """The feature by which the proposers alone would judge."""
@@ -61,7 +63,10 @@ def measure(
             for column in range(SCORES):
                 out[column] = scores[row, column]
             node = context
-            for symbol in text:
+            for place, symbol in enumerate(text):
+                out[CAPITALISED] += kinds[symbol] == CAPITAL and (
+                    place == 0 or folded[text[place - 1]] == SPACE
+                )
                 node, fit = advance(characters, node, symbol)
                 out[NGRAM] += fit
                 out[WORST_CHARACTER] = min(out[WORST_CHARACTER], fit)
@@ -79,14 +84,14 @@ def measure(
 
 @compiled
 def compare(measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, folded: Ints) -> Floats:
-    """(spellings that differ from their slot, FEATURES)"""
+    """(spellings that differ from their slot, FEATURES + HASHES)"""
     first, offsets, symbols, _ = found
     draft = lattice.symbols
     doubt = np.zeros(len(draft) + 1)
     for place in range(len(draft)):
         kept = lattice.insertion[place, 0] + (draft[place] > NEWLINE) * lattice.change[place, KEEP]
         doubt[place + 1] = doubt[place] + min(-kept, 1.0)
-    features = np.zeros((len(measures) - len(slots), FEATURES), np.float32)
+    features = np.zeros((len(measures) - len(slots), FEATURES + HASHES), np.float32)
     for slot, (start, end) in enumerate(slots):
         unchanged = best = second = first[slot]
         for row in range(unchanged + 1, first[slot + 1]):
@@ -112,9 +117,30 @@ def compare(measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, f
             out[STARTS_LINE], out[ENDS_LINE] = draft[start - 1] == NEWLINE, draft[end] == NEWLINE
             text = symbols[offsets[row] : offsets[row + 1] - 1]
             out[SAME_LETTERS] = _letters_hash(text, folded) == _letters_hash(draft[start:end], folded)
+            out[DRAFT_CAPITALISED] = measures[unchanged, CAPITALISED] > 0
+            out[CHANGE_HASH], out[SIGNS_HASH] = _change_hashes(draft[start:end], text, folded)
             if len(text) and end > start:
                 out[SAME_START], out[SAME_END] = text[0] == draft[start], text[-1] == draft[end - 1]
     return features
+
+
+@compiled
+def _change_hashes(old: Ints, new: Ints, folded: Ints) -> tuple[int, int]:
+    head = tail = 0
+    while head < min(len(old), len(new)) and old[head] == new[head]:
+        head += 1
+    while head + tail < min(len(old), len(new)) and old[-1 - tail] == new[-1 - tail]:
+        tail += 1
+    change, signs = 1, 2 + (head == 0) + 2 * (tail == 0)
+    for side in old, new:
+        for symbol in side[head : len(side) - tail]:
+            change = (change * 8191 + symbol) % 1_000_003
+            if folded[symbol] == SPACE:
+                signs = (signs * 8191 + symbol) % 1_000_003
+        change, signs = change * 8191, signs * 8191
+    # A long change is hardly ever seen twice.
+    short = max(len(old), len(new)) - head - tail <= 3
+    return (change % (BUCKETS - 1) + 1) * short, signs % (BUCKETS - 1) + 1
 
 
 @compiled

@@ -1,12 +1,13 @@
 """What right text looks like: a character n-gram model, a vocabulary, and counts of word pairs."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from redraft.candidates import Ints
 from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet
-from redraft.correction.trie import ROOT, Trie, build_trie, parents
+from redraft.correction.trie import ROOT, Sequences, Trie, build_trie, leaves, parents, paths_to
 
 ORDER = 7
 LONGEST_WORD = 48
@@ -20,38 +21,51 @@ class Language(NamedTuple):
     word_pairs: Trie
 
 
-def count_language(symbols: Ints, alphabet: Alphabet) -> Language:
-    """`symbols` is running text that starts and ends with a line end."""
-    words, numbers = _vocabulary(alphabet.folded[symbols])
-    firsts = np.arange(max(len(numbers) - 1, 0))
-    word_pairs, _ = build_trie(numbers, firsts, np.full(len(firsts), 2))
-    return Language(
-        _kneser_ney(np.where(symbols == NEWLINE, SPACE, symbols), len(alphabet)), words, word_pairs
-    )
+def count_language(text: str, alphabet: Alphabet, before: Language | None = None) -> Language:
+    """Count running text, on top of any earlier counts."""
+    symbols = alphabet.encode(f"\n{text.strip()}\n")
+    places = np.arange(len(symbols))
+    running = np.where(symbols == NEWLINE, SPACE, symbols)
+    ngrams = Sequences.once(running, places, np.minimum(ORDER, len(symbols) - places))
+    if before:
+        ngrams = ngrams.then(paths_to(before.characters, leaves(before.characters)))
+    return Language(_kneser_ney(ngrams, len(alphabet)), *count_words(symbols, alphabet, before))
 
 
-def _vocabulary(folded: Ints) -> tuple[Trie, Ints]:
+def count_words(symbols: Ints, alphabet: Alphabet, before: Language | None = None) -> tuple[Trie, Trie]:
+    """The words and word pairs of text that starts and ends with a line end."""
+    folded = alphabet.folded[symbols]
     gaps = np.flatnonzero(folded == SPACE)
     starts, lengths = gaps[:-1] + 1, np.diff(gaps)
     real = (lengths > 1) & (lengths <= LONGEST_WORD)
-    # The empty word lets one sign follow another.
-    trie, numbers = build_trie(folded, np.append(starts[real], gaps[0]), np.append(lengths[real], 1))
-    nodes = trie[:-1]
-    nodes["weight"] = np.log(nodes["count"] / nodes["count"][parents(trie)])
-    nodes["weight"][numbers[-1]] = 0
+    count = int(real.sum())
+    # The empty word, after the real ones, lets one sign follow another.
+    words = Sequences.once(folded, np.append(starts[real], gaps[0]), np.append(lengths[real], 1))
+    if before:
+        words = words.then(paths_to(before.words, old_numbers := leaves(before.words)))
+    vocabulary, numbers = build_trie(words)
+    nodes = vocabulary[:-1]
+    nodes["weight"] = np.log(nodes["count"] / nodes["count"][parents(vocabulary)])
+    nodes["weight"][numbers[count]] = 0
     nodes["backoff"] = np.where(nodes["symbol"] == SPACE, 0, -np.inf)
-    return trie, numbers[:-1]
+
+    firsts = np.arange(count - 1)
+    pairs = Sequences.once(numbers, firsts, np.full(len(firsts), 2))
+    if before:
+        old = paths_to(before.word_pairs, leaves(before.word_pairs))
+        renumbered = numbers[count + 1 + np.searchsorted(old_numbers, old.symbols)]
+        pairs = pairs.then(old._replace(symbols=renumbered))
+    return vocabulary, build_trie(pairs)[0]
 
 
-def _kneser_ney(symbols: Ints, alphabet_size: int) -> Trie:
+def _kneser_ney(ngrams: Sequences, alphabet_size: int) -> Trie:
     """With three discounts an order, as in Chen and Goodman (1998)."""
-    starts = np.arange(len(symbols))
-    trie, _ = build_trie(symbols, starts, np.minimum(ORDER, len(symbols) - starts))
+    trie, _ = build_trie(ngrams)
     nodes, parent = trie[:-1], parents(trie)
     edges = [1]
     while edges[-1] < len(nodes):
         edges.append(int(trie["first"][edges[-1]]))
-    levels = [slice(low, high) for low, high in zip(edges, edges[1:], strict=False)]
+    levels = [slice(low, high) for low, high in pairwise(edges)]
 
     keys = parent[1:] * alphabet_size + nodes["symbol"][1:]
     for level in levels[1:]:

@@ -1,6 +1,7 @@
 """The memory of seen corrections: words and phrases, and what each became."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,10 @@ import numpy as np
 from redraft.candidates import Ints
 from redraft.correction.alphabet import SPACE, UNKNOWN, Alphabet
 from redraft.correction.compiled import compiled
-from redraft.correction.trie import MISSING, ROOT, Trie, build_trie, child
+from redraft.correction.trie import MISSING, ROOT, Sequences, Trie, build_trie, child, paths_to
+
+Corrections = Counter[tuple[str, str]]
+"""How often each phrase became another."""
 
 LONGEST_PHRASE = 40
 MOST_REPLACEMENTS = 3
@@ -25,15 +29,21 @@ class Memory(NamedTuple):
     symbols: Ints
 
 
-def remember(corrections: Counter[tuple[str, str]], drafts: Ints, alphabet: Alphabet) -> Memory:
+def remember(
+    corrections: Corrections, drafts: str, alphabet: Alphabet, before: Memory | None = None
+) -> Memory:
+    """Store the corrections that were made in `drafts`, on top of any earlier ones."""
+    earlier, seen_earlier = _contents(before, alphabet) if before else (Corrections(), {})
     usable = [
         (old, new, count)
-        for (old, new), count in corrections.most_common()
+        for (old, new), count in (corrections + earlier).most_common()
         if old and max(len(old), len(new)) <= LONGEST_PHRASE and UNKNOWN not in alphabet.encode(old + new)
     ]
     lengths = np.array([len(old) for old, _, _ in usable], np.int64)
     olds = alphabet.encode("".join(old for old, _, _ in usable))
-    phrases, nodes = build_trie(olds, np.cumsum(lengths) - lengths, lengths)
+    phrases, nodes = build_trie(Sequences.once(olds, np.cumsum(lengths) - lengths, lengths))
+    phrases["count"] = 0
+    phrases["count"][nodes] = [seen_earlier.get(old, 0) for old, _, _ in usable]
     order = np.argsort(nodes, kind="stable")
     usable = [usable[place] for place in order]
     memory = Memory(
@@ -43,9 +53,21 @@ def remember(corrections: Counter[tuple[str, str]], drafts: Ints, alphabet: Alph
         np.cumsum([0] + [len(new) for _, new, _ in usable], dtype=np.int32),
         alphabet.encode("".join(new for _, new, _ in usable)),
     )
-    seen = recall(memory, drafts, alphabet.folded)[:, 2]
-    phrases["count"] = np.bincount(seen, minlength=len(phrases))
+    seen = recall(memory, alphabet.encode(f"\n{drafts}\n"), alphabet.folded)[:, 2]
+    phrases["count"] += np.bincount(seen, minlength=len(phrases))
     return memory
+
+
+def _contents(memory: Memory, alphabet: Alphabet) -> tuple[Corrections, dict[str, int]]:
+    """The corrections, and how often each phrase was seen."""
+    paths = paths_to(memory.phrases, np.repeat(np.arange(len(memory.first) - 1), np.diff(memory.first)))
+    spelled, replacements = alphabet.decode(paths.symbols), alphabet.decode(memory.symbols)
+    olds = [
+        spelled[start : start + length] for start, length in zip(paths.starts, paths.lengths, strict=True)
+    ]
+    news = [replacements[start:end] for start, end in pairwise(memory.offsets)]
+    corrections = dict(zip(zip(olds, news, strict=True), memory.counts.tolist(), strict=True))
+    return Corrections(corrections), dict(zip(olds, paths.counts.tolist(), strict=True))
 
 
 @compiled

@@ -4,7 +4,7 @@ Nodes lie level by level in one array, so a node's children are side by side and
 is the file format. The root is node 0, and one spare node closes the last range of children.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,26 +26,59 @@ Trie = NDArray[Any]
 ROOT, MISSING = 0, -1
 
 
-def build_trie(symbols: Ints, starts: Ints, lengths: Ints) -> tuple[Trie, Ints]:
-    """Count every prefix of the sequences `symbols[start:start + length]`. Also gives each one's last node."""
+class Sequences(NamedTuple):
+    """Each `symbols[start:start + length]`, seen `count` times."""
+
+    symbols: Ints
+    starts: Ints
+    lengths: Ints
+    counts: Ints
+
+    @classmethod
+    def once(cls, symbols: Ints, starts: Ints, lengths: Ints) -> "Sequences":
+        return cls(symbols, starts, lengths, np.ones(len(starts), np.int64))
+
+    def then(self, other: "Sequences") -> "Sequences":
+        shifted = other._replace(starts=other.starts + len(self.symbols))
+        return Sequences(*map(np.concatenate, zip(self, shifted, strict=True)))
+
+
+def build_trie(sequences: Sequences) -> tuple[Trie, Ints]:
+    """Count every prefix of the sequences. Also gives each one's last node."""
+    symbols, starts, lengths, weights = sequences
     base = int(symbols.max(initial=0)) + 1
     reached = np.zeros(len(starts), np.int64)
-    keys, counts = [np.array([-base])], [np.array([len(starts)])]
+    keys, counts = [np.array([-base])], [np.array([weights.sum()])]
     size = 1
     going = np.arange(len(starts))
     for depth in range(int(lengths.max(initial=0))):
         going = going[lengths[going] > depth]
-        paths = reached[going] * base + symbols[starts[going] + depth]
-        level, places, level_counts = np.unique(paths, return_inverse=True, return_counts=True)
+        level, places = np.unique(reached[going] * base + symbols[starts[going] + depth], return_inverse=True)
         reached[going] = size + places
         size += len(level)
         keys.append(level)
-        counts.append(level_counts)
+        counts.append(np.bincount(places, weights[going]))
     parent, symbol = np.divmod(np.concatenate(keys), base)
     trie = np.zeros(size + 1, NODE)
     trie["symbol"][:-1], trie["count"][:-1] = symbol, np.concatenate(counts)
     trie["first"] = np.searchsorted(parent, np.arange(size + 1))
     return trie, reached
+
+
+def leaves(trie: Trie) -> Ints:
+    return np.flatnonzero(np.diff(trie["first"])[1:] == 0) + 1
+
+
+def paths_to(trie: Trie, nodes: Ints) -> Sequences:
+    """What leads to each node, with its count. It lets a trie be built again with more in it."""
+    parent = parents(trie)
+    levels = [nodes]
+    while levels[-1].any():
+        levels.append(parent[levels[-1]])
+    paths = np.stack(levels[::-1], 1)
+    lengths = np.count_nonzero(paths, 1)
+    starts = np.arange(1, len(nodes) + 1) * len(levels) - lengths
+    return Sequences(trie["symbol"][paths].ravel(), starts, lengths, trie["count"][nodes])
 
 
 def parents(trie: Trie) -> Ints:

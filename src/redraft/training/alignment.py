@@ -1,6 +1,5 @@
 """Which characters of a draft became which of its target."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from rapidfuzz.distance import Levenshtein, Prefix
 from redraft.candidates import Floats, Ints
 from redraft.correction.alphabet import SPACE, Alphabet, Flags, code_points
 from redraft.correction.compiled import compiled
+from redraft.correction.memory import Corrections
 from redraft.edits import Pair
 
 LINE_LENGTH = 250
@@ -47,15 +47,14 @@ class Alignment:
         for start, end, low, high in zip(places, places[1:], reaches, reaches[1:], strict=False):
             yield self.draft[start + 1 : end], self.target[low + 1 : high], self.draft[end]
 
-    def corrections(self, spaced: bool) -> Counter[tuple[str, str]]:
+    def corrections(self, spaced: bool) -> Corrections:
         """How often each phrase became another, without the punctuation around both."""
         changed = (phrase[:2] for phrase in self.phrases(spaced) if phrase[0] != phrase[1])
-        return Counter(_bare(old, new) for old, new in changed)
+        return Corrections(bare(old, new) for old, new in changed)
 
 
-def cut_at_anchors(pair: Pair) -> Iterator[Pair]:
+def cut_at_anchors(draft: str, target: str) -> Iterator[tuple[str, str]]:
     """Cut a long row into lines where its two sides agree."""
-    draft, target = pair.draft, pair.target
     start = target_start = 0
     if len(draft) > 2 * LINE_LENGTH:
         for place, target_place, size in Levenshtein.opcodes(
@@ -66,10 +65,10 @@ def cut_at_anchors(pair: Pair) -> Iterator[Pair]:
                 if space < 0 and " " in draft[start:low] and place + size - start < 2 * LINE_LENGTH:
                     break
                 cut = low if space < 0 else space
-                yield Pair(draft[start:cut], target[target_start : cut - place + target_place])
+                yield draft[start:cut], target[target_start : cut - place + target_place]
                 start = cut + (space >= 0)
                 target_start = start - place + target_place
-    yield Pair(draft[start:], target[target_start:])
+    yield draft[start:], target[target_start:]
 
 
 def learn_costs(lines: Sequence[Pair], alphabet: Alphabet) -> Floats:
@@ -113,7 +112,8 @@ def _costed(alphabet: Alphabet, text: str) -> Ints:
     return np.clip(alphabet.encode(text), 1, _COSTED_SYMBOLS - 1)
 
 
-def _bare(old: str, new: str) -> tuple[str, str]:
+def bare(old: str, new: str) -> tuple[str, str]:
+    """A correction without the signs that stand around both its sides."""
     for _ in range(2):
         shared = old[: Prefix.similarity(old[:-1], new)]
         signs = next((place for place, character in enumerate(shared) if character.isalnum()), len(shared))

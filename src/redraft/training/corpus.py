@@ -16,6 +16,8 @@ Block = Sequence[Pair]
 """Neighbouring lines. They are held out together, since they share names and topics."""
 
 _FEWEST_BLOCKS = 48
+_FEWEST_PAGES = 6
+"""With this many pages, a page is never split between blocks."""
 
 log = logging.getLogger(__name__)
 
@@ -23,44 +25,54 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Corpus:
     blocks: list[Block]
+    text: str
+    """Right text that has no drafts. Each line has its end."""
     alphabet: Alphabet
     costs: Floats
 
     @classmethod
-    def of(cls, pairs: Sequence[Pair]) -> Self:
-        blocks = in_blocks(pairs)
+    def of(cls, pairs: Sequence[Pair], text: Sequence[str] = (), alphabet: Alphabet | None = None) -> Self:
+        """`alphabet` is that of a model to go on from."""
+        blocks = in_blocks(in_lines(pairs))
         lines = [line for block in blocks for line in block]
-        if len(blocks) < 2 or all(line.draft == line.target for line in lines):
+        if len(blocks) < 2:
             raise DataError("the drafts and targets do not line up; check that each pair is one text, twice")
-        alphabet = Alphabet.of(text for line in lines for text in (line.draft, line.target))
-        return cls(blocks, alphabet, learn_costs(lines, alphabet))
+        clean = "".join(f"{' '.join(line.split())}\n" for line in text if line.strip())
+        texts = [clean, *(side for line in lines for side in (line.draft, line.target))]
+        alphabet = alphabet.grown(texts) if alphabet else Alphabet.of(texts)
+        return cls(blocks, clean, alphabet, learn_costs(lines, alphabet))
 
     def align(self, blocks: Iterable[Block]) -> Alignment:
         return align([line for block in blocks for line in block], self.alphabet, self.costs)
 
 
-def in_blocks(pairs: Sequence[Pair]) -> list[Block]:
-    lines = [line for pair in pairs for line in cut_at_anchors(_on_one_line(pair))]
+def in_lines(pairs: Iterable[Pair]) -> list[Pair]:
+    """No edit makes or moves a line end or a tab, so they become spaces. Long rows are cut."""
+    lines = []
+    for pair in pairs:
+        draft, target = (" ".join(side.replace("\t", " ").splitlines()).strip() for side in pair[:2])
+        lines += [Pair(*sides, page=pair.page) for sides in cut_at_anchors(draft, target)]
     usable = [line for line in lines if line.draft and max(len(line.draft), len(line.target)) <= LONGEST_LINE]
     if left_out := len(lines) - len(usable):
         log.warning("Left out %d stretches whose draft is empty or does not match its target.", left_out)
-    limit = min(PASSAGE_LENGTH, characters([usable]) // _FEWEST_BLOCKS)
+    return usable
+
+
+def in_blocks(lines: Sequence[Pair]) -> list[Block]:
+    limit = min(PASSAGE_LENGTH, characters([lines]) // _FEWEST_BLOCKS)
+    by_page = len({line.page for line in lines}) >= _FEWEST_PAGES
     blocks: list[list[Pair]] = []
-    length = limit
-    for line in usable:
-        length += len(line.draft) + 1
-        if length > limit:
+    length = 0
+    for line in lines:
+        if not blocks or (
+            length + len(line.draft) > limit and not (by_page and line.page == blocks[-1][-1].page)
+        ):
             blocks.append([])
-            length = len(line.draft) + 1
+            length = 0
         blocks[-1].append(line)
+        length += len(line.draft) + 1
     return list(blocks)
 
 
 def characters(blocks: Iterable[Block]) -> int:
     return sum(len(line.draft) + 1 for block in blocks for line in block)
-
-
-def _on_one_line(pair: Pair) -> Pair:
-    """No edit makes or moves a line end or a tab, so there is nothing to learn from them."""
-    draft, target = (" ".join(text.replace("\t", " ").splitlines()).strip() for text in pair[:2])
-    return Pair(draft, target)

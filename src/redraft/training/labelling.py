@@ -23,33 +23,44 @@ class Tagged(NamedTuple):
     insertion: Ints
 
 
-def choose_labels(alignment: Alignment, alphabet: Alphabet) -> Labels:
+def choose_labels(alignment: Alignment, alphabet: Alphabet, before: Labels | None = None) -> Labels:
+    """The commonest substitutes and insertions. Earlier labels keep their numbers."""
     draft, target = alphabet.encode(alignment.draft), alphabet.encode(alignment.target)
     became = target[alignment.reach[:-1]]
     substituted = ~alignment.kept & ~alignment.deleted & (became != UNKNOWN)
-    changes = [symbol for symbol, _ in Counter(became[substituted].tolist()).most_common(MOST_CHANGES)]
+    substitutes = Counter(alphabet.decode(became[substituted]))
     inserted = Counter(
         text
         for text in _insertions(alignment).values()
         if len(text) <= LONGEST_INSERTION and UNKNOWN not in alphabet.encode(text)
     )
-    insertions = [
-        text for text, count in inserted.most_common(MOST_INSERTIONS) if count > 1 or len(text) == 1
+    changes = _spellings(before.changes, alphabet) if before else [alphabet.characters[UNKNOWN], ""]
+    changes += [
+        character for character, _ in substitutes.most_common(MOST_CHANGES) if character not in changes
     ]
+    insertions = _spellings(before.insertions, alphabet) if before else [""]
+    common = (text for text, count in inserted.most_common(MOST_INSERTIONS) if count > 1 or len(text) == 1)
+    insertions += [text for text in common if text not in insertions]
 
-    change_table = _table([[UNKNOWN], [], *([symbol] for symbol in changes)])
-    counts = np.full((len(alphabet), len(change_table)), 0.1)
+    change_table = _table(changes, alphabet)
+    counts = np.full((len(alphabet), len(changes)), 0.1)
     np.add.at(counts, (draft[substituted], _change_labels(change_table, alphabet)[became[substituted]]), 1)
     np.add.at(counts[:, DELETE], draft[alignment.deleted], 1)
     chances = np.bincount(target, minlength=len(alphabet))[change_table[:, 1]] + 10.0
     chances[DELETE] = len(target)
-    lost = [1, *(inserted[text] / (alignment.target.count(text) + 10) for text in insertions)]
-    return Labels(
-        change_table,
-        _table([[], *(alphabet.encode(text).tolist() for text in insertions)]),
-        np.log(counts / chances).astype(np.float32),
-        np.log(lost).astype(np.float32),
-    )
+    lost = [(inserted[text] + 0.1) / (alignment.target.count(text) + 10) for text in insertions]
+    confusions = np.log(counts / chances).astype(np.float32), np.log(lost).astype(np.float32)
+    if before:
+        # They rest on more text, and the Q-network has learned to read them.
+        for new, old in zip(confusions, (before.change_confusion, before.insertion_confusion), strict=True):
+            new[tuple(map(slice, old.shape))] = old
+    return Labels(change_table, _table(insertions, alphabet), *confusions)
+
+
+def widened(labels: Labels, alphabet: Alphabet) -> Labels:
+    """The same labels, for an alphabet that has grown. Nothing is known of its new characters."""
+    new = len(alphabet) - len(labels.change_confusion)
+    return labels._replace(change_confusion=np.pad(labels.change_confusion, ((0, new), (0, 0)), "minimum"))
 
 
 def label(alignment: Alignment, alphabet: Alphabet, labels: Labels) -> Tagged:
@@ -58,7 +69,7 @@ def label(alignment: Alignment, alphabet: Alphabet, labels: Labels) -> Tagged:
     change = _change_labels(labels.changes, alphabet)[became]
     change[alignment.kept], change[alignment.deleted] = KEEP, DELETE
     change[_in_long_run(alignment.deleted) | (symbols <= NEWLINE)] = IGNORED
-    numbers = {alphabet.decode(row[1 : 1 + row[0]]): number for number, row in enumerate(labels.insertions)}
+    numbers = {text: number for number, text in enumerate(_spellings(labels.insertions, alphabet))}
     insertion = np.zeros(len(symbols), np.int32)
     for place, text in _insertions(alignment).items():
         insertion[place] = numbers.get(text, IGNORED)
@@ -70,8 +81,13 @@ def _insertions(alignment: Alignment) -> dict[int, str]:
     return {place: alignment.target[starts[place] : ends[place]] for place in np.flatnonzero(ends > starts)}
 
 
-def _table(spellings: list[list[int]]) -> Ints:
-    return np.array([[len(row), *row] + [0] * (LONGEST_INSERTION - len(row)) for row in spellings], np.int32)
+def _table(spellings: list[str], alphabet: Alphabet) -> Ints:
+    rows = [[len(text), *alphabet.encode(text.ljust(LONGEST_INSERTION, "\0"))] for text in spellings]
+    return np.array(rows, np.int32)
+
+
+def _spellings(table: Ints, alphabet: Alphabet) -> list[str]:
+    return [alphabet.decode(row[1 : 1 + row[0]]) for row in table]
 
 
 def _change_labels(changes: Ints, alphabet: Alphabet) -> Ints:

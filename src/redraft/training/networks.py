@@ -10,19 +10,23 @@ import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
+from torch.nn import functional
 
 from redraft.correction.corrector import Weights
-from redraft.correction.evidence import FEATURES
+from redraft.correction.evidence import BUCKETS
 from redraft.correction.graph import Graph
 from redraft.correction.lattice import KEEP
 from redraft.learning.learner import OUTPUTS, Observation
+
+EMBEDDING = 4
+HASH_DROPOUT = 0.3
 
 
 class Tagger(nn.Module):
     """A residual two-layer bidirectional LSTM: what becomes of each character, and what follows it."""
 
     def __init__(
-        self, symbols: int, changes: int, insertions: int, cells: int = 96, dropout: float = 0.1
+        self, symbols: int, changes: int, insertions: int, cells: int = 96, dropout: float = 0.05
     ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(symbols, 48)
@@ -32,7 +36,8 @@ class Tagger(nn.Module):
         self.change = nn.Linear(2 * cells, changes)
         self.insertion = nn.Linear(2 * cells, insertions)
         with torch.no_grad():
-            self.change.bias[KEEP] = self.insertion.bias[KEEP] = 6.0
+            for head in self.change, self.insertion:
+                head.bias[KEEP + 1 :] = -6.0  # Most characters are right.
 
     def forward(self, symbols: Tensor) -> tuple[Tensor, Tensor]:
         """(time, batch) to log chances of shape (time, batch, changes) and (time, batch, insertions)."""
@@ -42,17 +47,20 @@ class Tagger(nn.Module):
 
 
 class FeatureNetwork(nn.Module):
-    """(candidates, features) to (candidates, OUTPUTS)."""
+    """(candidates, features + hashes) to (candidates, OUTPUTS)."""
 
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, features: int, width: int = 64) -> None:
+    def __init__(self, features: int, hashes: int, width: int = 64) -> None:
         super().__init__()
+        self.features, self.hashes = features, hashes
         self.register_buffer("centre", torch.zeros(features))
         self.register_buffer("spread", torch.ones(features))
+        self.embedding = nn.Parameter(torch.zeros(BUCKETS if hashes else 0, EMBEDDING))
+        self.dropout = nn.Dropout(HASH_DROPOUT)
         self.layers = nn.Sequential(
-            nn.Linear(features, width),
+            nn.Linear(features + hashes * EMBEDDING, width),
             nn.SiLU(),
             nn.Linear(width, width),
             nn.SiLU(),
@@ -60,20 +68,24 @@ class FeatureNetwork(nn.Module):
         )
 
     def standardise(self, features: Tensor) -> None:
-        self.centre.copy_(features.mean(0))
-        self.spread.copy_(features.std(0, correction=0).clamp(min=0.3))
+        self.centre.copy_(features[:, : self.features].mean(0))
+        self.spread.copy_(features[:, : self.features].std(0, correction=0).clamp(min=0.3))
 
     def forward(self, features: Tensor) -> Tensor:
-        outputs: Tensor = self.layers(((features - self.centre) / self.spread).clamp(-6, 6))
+        inputs = ((features[:, : self.features] - self.centre) / self.spread).clamp(-6, 6)
+        if self.hashes:
+            known = functional.embedding(features[:, self.features :].long(), self.embedding).flatten(1)
+            inputs = torch.cat([inputs, self.dropout(known)], 1)
+        outputs: Tensor = self.layers(inputs)
         return outputs
 
 
 class QNetwork(nn.Module):
     """For candidates that carry all that is known of them, so that their context goes unread."""
 
-    def __init__(self, features: int = FEATURES) -> None:
+    def __init__(self, features: int, hashes: int = 0) -> None:
         super().__init__()
-        self.body = FeatureNetwork(features)
+        self.body = FeatureNetwork(features, hashes)
 
     def forward(self, observation: Observation) -> Tensor:
         outputs: Tensor = self.body(observation.features)
@@ -82,6 +94,12 @@ class QNetwork(nn.Module):
 
 def weights_of(network: nn.Module) -> Weights:
     return {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
+
+
+def inherit(network: nn.Module, weights: Weights) -> None:
+    """Start from earlier weights. Rows for new characters and labels keep their first values."""
+    for name, tensor in network.state_dict().items():
+        tensor[: len(weights[name])] = torch.tensor(weights[name])
 
 
 def export_tagger(tagger: Tagger) -> Graph:
@@ -104,8 +122,10 @@ def export_tagger(tagger: Tagger) -> Graph:
         logging.root.removeFilter(quiet)
 
 
-def export_q_network(network: QNetwork) -> Graph:
-    return Graph(export(network.body, features=(torch.zeros(2, len(network.body.centre)), [0])))
+def export_q_network(network: nn.Module) -> Graph:
+    assert isinstance(network, QNetwork)
+    example = torch.zeros(2, network.body.features + network.body.hashes)
+    return Graph(export(network.body, features=(example, [0])))
 
 
 def export(network: nn.Module, **inputs: tuple[Tensor, list[int]]) -> bytes:

@@ -22,17 +22,20 @@ GOES_ON = 0.6
 
 
 class Noiser:
-    def __init__(self, alignment: Alignment, tagged: Tagged, alphabet: Alphabet) -> None:
+    def __init__(self, alignment: Alignment, tagged: Tagged, alphabet: Alphabet, more_text: str = "") -> None:
+        """`more_text` has no drafts. It is spoiled too, and ends with a line end."""
+        text = alignment.target + more_text
         self._cells = np.stack(tagged, 1)
-        self._target = target = alphabet.encode(alignment.target)
+        self._target = target = alphabet.encode(text)
         self._units = _units(alignment, tagged)
         plain = np.where(target == NEWLINE, SPACE, target).astype(np.int64)
         trigrams = (np.roll(plain, 1) * len(alphabet) + plain) * len(alphabet) + np.roll(plain, -1)
-        self._alike = np.stack([_groups(target), _groups(trigrams * 2 + (target == NEWLINE))])
+        keys = target, trigrams * 2 + (target == NEWLINE)
+        self._alike = np.stack([_groups(key, len(alignment.target)) for key in keys])
 
         gaps = np.flatnonzero(plain == SPACE)
         self._gaps, self._lengths = gaps[1:], np.diff(gaps) - 1
-        words = alignment.target[1:-1].replace("\n", " ").split(" ")
+        words = text[1:-1].replace("\n", " ").split(" ")
         numbers = {word: number for number, word in enumerate(words)}
         kinds = np.array([numbers[word] for word in words])
         # Rare words come up more than they do in text: they are the ones that need the practice.
@@ -53,10 +56,12 @@ class Noiser:
         return Tagged(*cells.T)
 
 
-def _groups(keys: Ints) -> Ints:
-    """(n, 3): all places sorted by key; and for each place, where its key starts there and how often it is."""
+def _groups(keys: Ints, real: int) -> Ints:
+    """(n, 3): all places sorted by key. Then, for each place, where its key starts in that order, and how
+    many of the first `real` places have it."""
     _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    columns = np.argsort(group, kind="stable"), (np.cumsum(sizes) - sizes)[group], sizes[group]
+    real_sizes = np.bincount(group[:real], minlength=len(sizes))
+    columns = np.argsort(group, kind="stable"), (np.cumsum(sizes) - sizes)[group], real_sizes[group]
     return np.stack(columns, 1).astype(np.int32)
 
 
@@ -89,15 +94,17 @@ def _spoil(
     """The text is `target[places]`. Gives (n, 3) cells."""
     out = np.empty((2 * len(places), 3), np.int32)
     size = done = 0
-    model = len(target)
+    model = len(units)
     while done < len(places) and size < len(out):
         place, length = places[done], 0
         for attempt in range(4):
-            if attempt or model >= len(target) or target[model] != target[place] or random.random() > GOES_ON:
+            if attempt or model >= len(units) or target[model] != target[place] or random.random() > GOES_ON:
                 table = int(random.random() < IN_CONTEXT and alike[1, place, 2] > 2)
                 model = alike[
                     table, alike[table, place, 1] + int(random.random() * alike[table, place, 2]), 0
                 ]
+            if model >= len(units):
+                break
             length = units[model, 2] if done + units[model, 2] <= len(places) else 0
             for step in range(length):
                 if target[model + step] != target[places[done + step]]:

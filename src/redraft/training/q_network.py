@@ -8,6 +8,8 @@ import numpy as np
 import torch
 
 from redraft.candidates import Floats, Proposer
+from redraft.correction.corrector import Weights
+from redraft.correction.evidence import FEATURES, HASHES
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Experience, Scoring, exploring, gather
 from redraft.learning.learner import LearnerSettings, QLearner
@@ -15,17 +17,22 @@ from redraft.learning.replay import Replay
 from redraft.policy import Policy
 from redraft.rewards import edit_distance
 from redraft.schedules import linear
-from redraft.training.corpus import Block, Corpus, characters
+from redraft.training.corpus import Block, Corpus
 from redraft.training.episodes import lay_out
-from redraft.training.networks import QNetwork
+from redraft.training.networks import QNetwork, inherit
 
+# On held-out OCR, a discount gained nothing, and a second round too little for halving the speed.
 POLICY = Policy(rounds=1)
-SETTINGS = LearnerSettings(discount=0.0, batch_size=128, listwise=1.0)
+SETTINGS = LearnerSettings(discount=0.0, batch_size=128, listwise=3.0)
 LEARNING_RATE = 4e-3
+GOING_ON = 0.25
+"""The pace of a Q-network that has been trained before."""
 WEIGHT_DECAY = 0.1
-PASSES = 3
-EPOCHS = 12
-_BLOCKS_AT_ONCE = 8
+EPSILONS = 1.0, 0.3, 0.1
+"""One pass over the held-out text for each."""
+EPOCHS = 20
+MOST_UPDATES = 4000
+BLOCKS_AT_ONCE = 8
 
 
 class HeldOut(NamedTuple):
@@ -37,38 +44,57 @@ class HeldOut(NamedTuple):
 
 def soften(gains: Floats) -> Floats:
     """Keeps one garbled passage from outweighing many ordinary words."""
-    return np.asarray(2 * np.arcsinh(gains / 2))
+    return np.asarray(2 * np.arcsinh(gains / 3))
+
+
+def new_learner(start: Weights | None, settings: LearnerSettings, random: np.random.Generator) -> QLearner:
+    network = QNetwork(FEATURES, HASHES)
+    if start:
+        inherit(network, start)
+    rate = LEARNING_RATE * (GOING_ON if start else 1)
+    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=True)
+    return QLearner(network, optimiser, Replay(500_000, random), settings)
+
+
+def update(learner: QLearner, progress: float) -> None:
+    """One step, at a learning rate that falls to nothing."""
+    learner.optimiser.param_groups[0]["lr"] = linear(learner.optimiser.defaults["lr"], 0, progress)
+    learner.update()
 
 
 def fit_q_network(
-    held_out: Sequence[HeldOut], corpus: Corpus, clock: Clock, random: np.random.Generator
+    held_out: Sequence[HeldOut],
+    corpus: Corpus,
+    start: Weights | None,
+    clock: Clock,
+    random: np.random.Generator,
 ) -> QNetwork:
-    network = QNetwork()
-    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
-    learner = QLearner(network, optimiser, Replay(500_000, random), SETTINGS)
+    learner = new_learner(start, SETTINGS, random)
+    network = learner.network
+    assert isinstance(network, QNetwork)
     scoring = Scoring(edit_distance, shape=soften)
 
     def practise(epsilon: float, clock: Clock) -> list[Experience]:
         experiences: list[Experience] = []
         for proposer, blocks in held_out:
-            for start in range(0, len(blocks), _BLOCKS_AT_ONCE):
+            for first in range(0, len(blocks), BLOCKS_AT_ONCE):
                 if clock.left or not experiences:
-                    episodes = lay_out(blocks[start : start + _BLOCKS_AT_ONCE], corpus, random)
+                    episodes = lay_out(blocks[first : first + BLOCKS_AT_ONCE], corpus, random)
                     policy = exploring(replace(POLICY, random=random), epsilon, episodes)
                     experiences += gather(episodes, proposer, learner.values, policy, scoring)
         return experiences
 
-    first = practise(1.0, clock.share(0.3))
-    if not first:
+    experiences = practise(EPSILONS[0], clock.share(0.4))
+    if not experiences:
         return network
-    network.body.standardise(torch.from_numpy(np.concatenate([each.options.features for each in first])))
-    learner.replay.extend(first)
+    if not start:
+        network.body.standardise(torch.from_numpy(np.concatenate([e.options.features for e in experiences])))
+    learner.replay.extend(experiences)
     passes = 1
-    updates = min(200 + EPOCHS * len(first) // SETTINGS.batch_size, 4000)
+    updates = min(150 + EPOCHS * len(experiences) // SETTINGS.batch_size, MOST_UPDATES)
     for progress in clock.steps(updates, "Learning to choose"):
-        if passes < PASSES and progress > 0.1 * passes:
-            learner.replay.extend(practise(linear(0.5, 0.1, passes / (PASSES - 1)), clock.share(0.2)))
+        if passes < len(EPSILONS) and progress > 0.1 * passes:
+            learner.replay.extend(practise(EPSILONS[passes], clock.share(0.2)))
             passes += 1
-        optimiser.param_groups[0]["lr"] = linear(LEARNING_RATE, 0, progress)
-        learner.update()
+        update(learner, progress)
     return network

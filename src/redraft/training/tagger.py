@@ -12,15 +12,16 @@ from redraft.correction.alphabet import NEWLINE, SPACE
 from redraft.correction.lattice import KEEP
 from redraft.learning.budget import Clock
 from redraft.learning.precision import mixed_precision
+from redraft.schedules import linear
 from redraft.training.labelling import IGNORED, Tagged
 from redraft.training.networks import Tagger
 from redraft.training.noise import Noiser
 
-CROP, BATCH = 64, 48
+CROP, BATCH = 64, 40
 SYNTHETIC = 0.6
 REWRAPPED = 0.25
-LEARNING_RATE = 6e-3
-MUON_RATE = 1e-2
+LEARNING_RATE = 1e-2
+WEIGHT_DECAY = 0.03
 _BATCHES_A_DRAW = 50
 
 
@@ -29,33 +30,34 @@ def fit_tagger(
     real: Tagged,
     noiser: Noiser,
     steps: int,
+    pace: float,
     clock: Clock,
     random: np.random.Generator,
-    pace: float = 1.0,
 ) -> None:
-    matrices = [p for n, p in tagger.named_parameters() if "weight_" in n and MUON_RATE]
-    others = [p for n, p in tagger.named_parameters() if not ("weight_" in n and MUON_RATE)]
-    optimisers = [torch.optim.AdamW(others, LEARNING_RATE, (0.9, 0.98), weight_decay=0.03, fused=True)]
-    if matrices:
-        optimisers.append(
-            torch.optim.Muon(matrices, MUON_RATE, weight_decay=0.03, adjust_lr_fn="match_rms_adamw")
-        )
+    """`pace` scales the learning rate: below 1 for a tagger that has been trained before."""
+    # For the same time, Muon on the LSTM's matrices reaches a clearly lower loss than AdamW.
+    matrices = [weight for name, weight in tagger.named_parameters() if ".weight_" in name]
+    others = [weight for name, weight in tagger.named_parameters() if ".weight_" not in name]
+    optimisers = [
+        torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True),
+    ]
     tagger.train()
-    for progress, batch in zip(
-        clock.steps(steps, "Learning the errors"), _batches(real, noiser, random), strict=False
-    ):
-        symbols, change, insertion = batch
+    batches = _batches(real, noiser, random)
+    for progress in clock.steps(steps, "Learning the errors"):
+        symbols, *labels = next(batches)
         with mixed_precision():
-            change_chances, insertion_chances = tagger(symbols)
-        loss = functional.nll_loss(change_chances.flatten(0, 1), change.flatten(), reduction="sum")
-        loss += functional.nll_loss(insertion_chances.flatten(0, 1), insertion.flatten(), reduction="sum")
+            heads = tagger(symbols)
+        loss = sum(
+            functional.nll_loss(chances.flatten(0, 1), right.flatten(), reduction="sum")
+            for chances, right in zip(heads, labels, strict=True)
+        )
         tagger.zero_grad()
-        (loss / symbols.numel()).backward()
+        torch.autograd.backward(loss / symbols.numel())
         torch.nn.utils.clip_grad_norm_(tagger.parameters(), 1.0)
+        warm_up, cool_down = linear(0.1, 1, progress / 0.02), linear(1, 0, (progress - 0.3) / 0.7)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = (
-                pace * optimiser.defaults["lr"] * min(0.1 + progress / 0.02, 1, (1 - progress) / 0.7)
-            )
+            optimiser.param_groups[0]["lr"] = pace * LEARNING_RATE * warm_up * cool_down
             optimiser.step()
 
 

@@ -1,0 +1,94 @@
+"""Learning from a review: each accept or reject is a reward, and each accepted edit a correction."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from redraft.correction.corrector import Corrector
+from redraft.correction.language import count_words
+from redraft.correction.memory import Corrections, remember
+from redraft.correction.proposer import SpellingProposer
+from redraft.learning.budget import Clock
+from redraft.learning.experience import Experience, Options
+from redraft.learning.learner import LearnerSettings
+from redraft.reviewing.decisions import Decision
+from redraft.state import State
+from redraft.training.alignment import bare
+from redraft.training.labelling import widened
+from redraft.training.networks import Tagger, export_q_network, export_tagger, inherit, weights_of
+from redraft.training.q_network import new_learner, update
+from redraft.vetoes import veto
+
+REWARD = 1.0
+EPOCHS = 15
+SETTINGS = LearnerSettings(batch_size=64)
+
+
+def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: Clock, seed: int) -> Corrector:
+    accepted = [decision for decision in decisions if decision.decision == "accept"]
+    retyped = [decision for decision in accepted if decision.proposed not in (None, decision.new)]
+    rejected = [decision for decision in decisions if decision.decision == "reject"]
+    refused = [*rejected, *(replace(decision, new=decision.proposed or "") for decision in retyped)]
+
+    # The Q-network learns before the memory does, or it would come to trust the memory blindly.
+    learner = new_learner(before.weights["q_network"], SETTINGS, np.random.default_rng(seed))
+    learner.replay.extend(_experiences(before.proposer, accepted, REWARD))
+    learner.replay.extend(_experiences(before.proposer, refused, -REWARD))
+    for progress in clock.share(0.9).steps(EPOCHS * len(learner.replay) // SETTINGS.batch_size, "Learning"):
+        update(learner, progress)
+
+    weights = before.weights | {"q_network": weights_of(learner.network)}
+    proposer = before.proposer
+    alphabet = proposer.alphabet.grown([decision.new for decision in accepted] * 3)
+    if len(alphabet) > len(proposer.alphabet):
+        labels = widened(proposer.labels, alphabet)
+        tagger = Tagger(len(alphabet), len(labels.changes), len(labels.insertions))
+        inherit(tagger, weights["tagger"])
+        weights["tagger"] = weights_of(tagger)
+        proposer = replace(proposer, alphabet=alphabet, tagger=export_tagger(tagger), labels=labels)
+    proposer = _taught(proposer, accepted, rejected)
+    vetoes = before.vetoes - {veto(each.before, each.old, each.new, each.after) for each in accepted}
+    vetoes |= {veto(each.before, each.old, each.new, each.after) for each in refused}
+    return Corrector(proposer, export_q_network(learner.network), before.thresholds, weights, vetoes)
+
+
+def _experiences(
+    proposer: SpellingProposer, decisions: Sequence[Decision], reward: float
+) -> Iterator[Experience]:
+    """Propose again in each decision's context, and reward the candidate that makes its edit."""
+    for decision in decisions:
+        before, old, new, after = map(
+            _composed, (decision.before, decision.old, decision.new, decision.after)
+        )
+        draft, edited = before + old + after, before + new + after
+        candidates = proposer.propose([State.of(draft)])
+        near = np.flatnonzero((candidates.start <= len(before + old)) & (candidates.end >= len(before)))
+        rewards = np.full(len(near), np.nan, np.float32)
+        for option, index in enumerate(near):
+            start, end = candidates.start[index], candidates.end[index]
+            if draft[:start] + candidates.replacement[index] + draft[end:] == edited:
+                rewards[option] = reward
+                yield Experience(Options(candidates.features[near], None), rewards, option)
+                break
+
+
+def _taught(
+    proposer: SpellingProposer, accepted: Sequence[Decision], rejected: Sequence[Decision]
+) -> SpellingProposer:
+    """Remember what was accepted, and count its words."""
+    alphabet = proposer.alphabet
+    corrections = Corrections(bare(_composed(each.old), _composed(each.new)) for each in accepted)
+    drafts = "\n".join(_composed(each.old) for each in [*accepted, *rejected])
+    right = "".join(f"\n{_composed(each.new)}" for each in accepted)
+    words, word_pairs = count_words(alphabet.encode(f"{right}\n"), alphabet, proposer.language)
+    return replace(
+        proposer,
+        memory=remember(corrections, drafts, alphabet, proposer.memory),
+        language=proposer.language._replace(words=words, word_pairs=word_pairs),
+    )
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
