@@ -73,7 +73,7 @@ def screenshot(browser, editor, picture):
     redraft.review(editor, "scans.txt", "review.html")
     page = browser.new_page(viewport={"width": 1280, "height": 680}, device_scale_factor=1.5)
     page.goto(Path("review.html").resolve().as_uri())
-    for key in "aar":
+    for key in "raa":
         page.keyboard.press(key)
     page.screenshot(path=picture)
 
@@ -81,15 +81,14 @@ def screenshot(browser, editor, picture):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--edits", type=int, default=20_000)
-    parser.add_argument(
-        "--screenshot", metavar="MODEL", type=redraft.load, help="draw docs/figures/review.png"
-    )
+    parser.add_argument("--screenshot", metavar="MODEL", type=Path, help="draw docs/figures/review.png")
     options = parser.parse_args()
+    editor = options.screenshot and redraft.load(options.screenshot)
     picture = Path(__file__).resolve().parents[1] / "docs/figures/review.png"
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder, chdir(folder):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        if options.screenshot:
-            screenshot(browser, options.screenshot, picture)
+        if editor:
+            screenshot(browser, editor, picture)
             return
         small, large = measure(browser, 20), measure(browser, options.edits)
         ratios = [big / little for big, little in zip(large, small, strict=True)]

@@ -14,7 +14,7 @@ from redraft.reviewing.context import RunningText
 
 logger = logging.getLogger(__name__)
 
-MAX_EDITS = 200_000
+MAX_EDITS = 100_000
 
 
 class Listed(NamedTuple):

@@ -69,7 +69,8 @@ function decide(decision, text) {
   const chosen = decision ? targets() : current().members;
   decisions.decide(chosen, decision, text, { ...view, rows: null });
   const verb = text === undefined ? ({ accept: "Accepted", reject: "Rejected" }[decision] ?? "Cleared") : "Retyped";
-  say(`${verb} `, change(chosen[0]), chosen.length > 1 ? ` in ${count(chosen.length)} places` : "");
+  const shown = element("span", stateOf(chosen, decisions), change(chosen[0]));
+  say(`${verb} `, shown, chosen.length > 1 ? ` in ${count(chosen.length)} places` : "");
   save();
   if (decision) moveToUndecided(view.cursor + 1);
   else draw();
@@ -119,7 +120,7 @@ const actions = {
     link.download = data.download;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-    say("Next, run ", element("code", "", data.command));
+    say("Next, with the file just saved, run ", element("code", "", data.command));
   },
   open: () => current()?.members.length > 1 && openGroup(current().group, true),
   close: () => view.opened && openGroup(current().group, false),
@@ -177,7 +178,7 @@ function drawDetail() {
   const scope = chosen.length < members.length ? `the undecided ${count(chosen.length)}` : "all";
   page.headline.replaceChildren(change(chosen[0]));
   page.about.textContent = members.length > 1
-    ? `${count(members.length)} places. One key decides ${scope}; → goes through them one by one.`
+    ? `${count(members.length)} places. One key decides ${scope}. Press → to take them singly.`
     : `${confidenceOf(members)} sure that this helps.`;
   const places = members.slice(0, PLACES_SHOWN).map((edit) => placeElement(edit, decisions, members.length > 1 ? 90 : 200));
   const more = members.length - places.length;
