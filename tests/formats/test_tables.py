@@ -107,3 +107,11 @@ def test_an_edited_csv_parses_to_the_edited_cells(bench, cells, new, delimiter):
 def test_edited_json_parses_to_the_edited_string(bench, cell, new, only_ascii):
     content = json.dumps({"id": cell, "text": f"{cell}X{cell}"}, ensure_ascii=only_ascii)
     assert json.loads(bench.edit("a.jsonl", content, {"X": new})) == {"id": cell, "text": cell + new + cell}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_tables_in_the_encodings_of_windows(bench, encoding):
+    record = '{"text": "caf\xe9"}\r\n'
+    for name, content in ("a.csv", saved(ROWS)), ("a.tsv", saved(ROWS, delimiter="\t")), ("a.jsonl", record):
+        edited = bench.edit(name, content.encode(encoding), {"café": "thé"})
+        assert edited == content.replace("café", "thé").encode(encoding)

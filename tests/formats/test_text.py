@@ -48,7 +48,7 @@ def test_an_edit_that_cannot_be_written_is_skipped(bench, new):
 
 @pytest.mark.parametrize(
     ("data", "line"),
-    [(b"\x89PNG\r\n\x1a\n\0\0", 3), ("é\n".encode() * 40_000 + b"\xff", 40_001)],
+    [(b"\x89PNG\r\n\x1a\n\0\0", 3), ("é\n".encode() * 50_000 + b"\xff", 50_001)],
     ids=["binary", "damaged"],
 )
 def test_what_is_not_text_is_refused_with_its_line(bench, data, line):
@@ -83,3 +83,9 @@ def test_other_markup_is_not_mistaken_for_text(bench, name):
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0")))
 def test_any_text_comes_back(bench, text):
     assert bench.edit("a.txt", text, {}, format="text") == text
+
+
+def test_reading_as_windows_1252_is_said_aloud(bench, caplog):
+    caplog.set_level("INFO")
+    bench.texts("a.txt", "да".encode("cp1251"))
+    assert "read as Windows-1252" in caplog.text
