@@ -163,7 +163,8 @@ class Editor(ABC):
                     veto_of(edit, line.segment.text) in self.vetoes for line, edit in edits
                 ):
                     continue
-                edits[0][0].steps += steps
+                if (made := edits[0][0].steps)[-len(steps) :] != list(steps):
+                    made += steps
                 for line, edit in edits:
                     line.edits.append(edit)
             yield from passage.finished

@@ -35,7 +35,7 @@ def revise(
         scores = values(before, candidates)
         chosen = policy.choose(rows, before, candidates, scores)
         after = [
-            state.after(_steps(round_, state, picks, candidates, scores))
+            state.after(steps_of(round_, state, picks, candidates, scores))
             for state, picks in zip(before, chosen, strict=True)
         ]
         yield Transition(rows, before, candidates, scores, chosen, after)
@@ -55,7 +55,9 @@ def revised(states: Sequence[State], proposer: Proposer, values: Values, policy:
     return final
 
 
-def _steps(round_: int, state: State, picks: list[int], candidates: Candidates, scores: Scores) -> list[Step]:
+def steps_of(
+    round_: int, state: State, picks: list[int], candidates: Candidates, scores: Scores
+) -> list[Step]:
     if not picks:
         return []
     columns = (column[picks].tolist() for column in (candidates.start, candidates.end, *scores))

@@ -88,12 +88,13 @@ class Passage:
         positions = [piece.position for piece in self.pieces]
         for change in final.changes:
             old, new = final.draft[change.start : change.end], final.text[change.now_start : change.now_end]
-            start, old, new = _without_unchanged_words(change.start, old, new)
-            first = bisect_right(positions, start) - 1
-            last = max(bisect_right(positions, start + len(old) - 1) - 1, first)
-            edits = _share_out(self.pieces[first : last + 1], start, old, new, change.confidence)
-            if edits:
-                yield edits, change.steps
+            for start, old_part, new_part in _by_word(*_without_unchanged_words(change.start, old, new)):
+                first = bisect_right(positions, start) - 1
+                last = max(bisect_right(positions, start + len(old_part) - 1) - 1, first)
+                if edits := _share_out(
+                    self.pieces[first : last + 1], start, old_part, new_part, change.confidence
+                ):
+                    yield edits, change.steps
 
 
 def cut_passages(lines: Iterable[Line]) -> Iterator[Passage]:
@@ -104,7 +105,7 @@ def cut_passages(lines: Iterable[Line]) -> Iterator[Passage]:
         indent = len(text) - len(text.lstrip())
         second_half = reads_on and _starts_small(text[indent : indent + 1])
         joined = second_half and passage.length < 2 * PASSAGE_LENGTH and passage.drop_hyphen()
-        full = passage.length + len(passage.finished) + len(text) > PASSAGE_LENGTH
+        full = max(passage.length + len(text), len(passage.finished)) > PASSAGE_LENGTH
         if passage.finished and not joined and (full or not reads_on):
             yield passage
             passage = Passage()
@@ -138,6 +139,17 @@ def _without_unchanged_words(start: int, old: str, new: str) -> tuple[int, str, 
     old, new = old[head:], new[head:]
     tail = old[::-1].rfind(" ", 0, Postfix.similarity(old, new)) + 1
     return start + head, old[: len(old) - tail], new[: len(new) - tail]
+
+
+def _by_word(start: int, old: str, new: str) -> Iterator[tuple[int, str, str]]:
+    """Split a change at its spaces if it leaves them all in place, so that each word can be judged alone."""
+    olds, news = old.split(" "), new.split(" ")
+    apart = 1 < len(olds) == len(news) and all(olds) and all(news)
+    if not (apart and sum(map(Levenshtein.distance, olds, news)) == Levenshtein.distance(old, new)):
+        olds, news = [old], [new]
+    for old_word, new_word in zip(olds, news, strict=True):
+        yield start, old_word, new_word
+        start += len(old_word) + 1
 
 
 def _share_out(

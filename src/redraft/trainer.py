@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import numpy as np
 import torch
@@ -26,7 +26,7 @@ from redraft.training.corrector import train_corrector
 from redraft.training.feedback import train_on_feedback
 from redraft.training.reward_only import train_on_reward
 from redraft.training.typical_errors import typical_pairs
-from redraft.user_reward import RewardFunction, UserReward, find_reward
+from redraft.user_reward import RewardFunction, find_reward, read_examples
 
 FEWEST_PAIRS = 10
 _ENOUGH_CHARACTERS = 2500
@@ -69,7 +69,7 @@ def train(
             editor = train_on_feedback(before, decisions, clock, seed)
         elif before and reward is not None:
             scorer = find_reward(reward)
-            drafts = _drafts(data, columns, encoding, with_targets=not isinstance(scorer, UserReward))
+            drafts = read_examples(data, scorer, columns, encoding)
             editor = train_on_reward(before, drafts, scorer, clock, seed)
         else:
             clean = (
@@ -78,7 +78,7 @@ def train(
             if data is None:
                 pairs, clean = typical_pairs(clean, np.random.default_rng(seed)), []
             else:
-                pairs = _drafts(data, columns, encoding, with_targets=True)
+                pairs = read_pairs(cast(PairData, data), columns=columns, encoding=encoding)
             dev_pairs = None if dev is None else read_pairs(dev, columns=columns, encoding=encoding)
             _check_pairs(pairs, dev_pairs, _name(data or text), generate)
             editor = _train_on_pairs(pairs, dev_pairs, clean, before, generate, clock, seed)
@@ -170,12 +170,6 @@ def _corrector(model: Editor | str | Path) -> Corrector:
     if not isinstance(editor, Corrector):
         raise UsageError("--from takes a corrector, not a model that generates or post-edits")
     return editor
-
-
-def _drafts(data: Any, columns: Sequence[str] | None, encoding: str | None, with_targets: bool) -> list[Pair]:
-    if with_targets:
-        return read_pairs(data, columns=columns, encoding=encoding)
-    return [Pair(draft) for draft in read_texts(data, encoding, columns[0] if columns else None)]
 
 
 def _name(data: object) -> str:

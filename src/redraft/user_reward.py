@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
 from redraft.edits import Pair
 from redraft.errors import DataError, UsageError
+from redraft.pairs import read_pairs
 from redraft.rewards import Reward, edit_distance, smoothed_bleu
+from redraft.texts import read_texts
 
 RewardFunction = Callable[[list[str], list[str]], Iterable[float]]
 
@@ -47,7 +50,7 @@ class UserReward:
 
 
 def find_reward(reward: str | RewardFunction) -> Reward:
-    """Take a function, a built-in reward's name, or `module:function`, looked for in the current folder first."""
+    """Take a function, a built-in reward's name, or `module:function`. The current folder comes first."""
     if not isinstance(reward, str):
         return UserReward(getattr(reward, "__qualname__", repr(reward)), reward)
     if reward in BUILT_IN:
@@ -64,3 +67,12 @@ def find_reward(reward: str | RewardFunction) -> Reward:
     if not callable(function):
         raise UsageError(f"--reward {reward}: this is not a function; name one")
     return UserReward(reward, function)
+
+
+def read_examples(
+    data: Any, reward: Reward, columns: Sequence[str] | None = None, encoding: str | None = None
+) -> list[Pair]:
+    """Drafts for a user's function, and pairs for a built-in reward."""
+    if isinstance(reward, UserReward):
+        return [Pair(draft) for draft in read_texts(data, encoding, columns[0] if columns else None)]
+    return read_pairs(data, columns=columns, encoding=encoding)

@@ -1,8 +1,9 @@
 """Text as the numbers that the corrector reads, with what it has never seen kept out of its reach."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -22,6 +23,7 @@ _MOST_CHARACTERS = 8000
 _FEWEST_SIGHTINGS = 3
 """A rarer sign, or a rarer run of spaces, counts as never seen."""
 _LONGEST_MEAN_WORD = 16
+_PUNCTUATION = re.compile(r"""[.,;:!?"()\[\]/]+""")
 
 
 class Reading(NamedTuple):
@@ -41,26 +43,33 @@ class Alphabet:
     characters: str
     spaced: bool
     """Whether spaces set words apart."""
+    by_word: bool
+    """Whether training showed single words. If so, the punctuation of running text is no part of them."""
     edits_spacing: bool
     """Whether training showed runs of spaces. If not, they are layout."""
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> Self:
+    def of(cls, texts: Iterable[str], fewest_sightings: int = _FEWEST_SIGHTINGS) -> Self:
         text = "\n".join(texts)
         counts = Counter(text)
         kept = [
             character
             for character, count in counts.most_common(_MOST_CHARACTERS)
-            if character not in _RESERVED and (count >= _FEWEST_SIGHTINGS or _in_word(character))
+            if character not in _RESERVED and (count >= fewest_sightings or _in_word(character))
         ]
         wide = sum(count for c, count in counts.items() if unicodedata.east_asian_width(c) == "W")
         mean_word = len(text) / (counts[" "] + counts["\n"] + 1)
         spaced = mean_word < _LONGEST_MEAN_WORD and (2 * wide <= len(text) or 10 * counts[" "] > len(text))
-        return cls(_RESERVED + "".join(kept), spaced, text.count("  ") >= _FEWEST_SIGHTINGS)
+        return cls(
+            _RESERVED + "".join(kept),
+            spaced,
+            spaced and 10 * counts[" "] < counts["\n"],
+            text.count("  ") >= _FEWEST_SIGHTINGS,
+        )
 
-    def grown(self, texts: Iterable[str]) -> Self:
+    def grown(self, texts: Iterable[str], fewest_sightings: int = _FEWEST_SIGHTINGS) -> Self:
         """With new characters at the end, so that every symbol keeps its number."""
-        new = (character for character in self.of(texts).characters if character not in self.characters)
+        new = (c for c in self.of(texts, fewest_sightings).characters if c not in self.characters)
         return replace(self, characters=self.characters + "".join(new))
 
     def __len__(self) -> int:
@@ -108,6 +117,9 @@ class Alphabet:
                 symbols[place], locked[place], lowered = small, False, True
             elif character.isspace() or not (_in_word(character) or self._joins(text, place)):
                 symbols[place] = SPACE
+        if self.by_word:
+            for start, end in _punctuation_of_running_text(text):
+                symbols[start:end], locked[start:end] = SPACE, True
         blank = (symbols == NEWLINE) | (symbols == SPACE)
         starts_run = np.ones(len(symbols), bool)
         starts_run[1:] = ~(blank[1:] & blank[:-1])
@@ -140,21 +152,32 @@ class Alphabet:
             return new.upper()
         letters = list(new)
         small = [c.lower()[0] if hidden else c for c, hidden in zip(old, unseen, strict=True)]
-        for block in Levenshtein.opcodes(small, letters):
-            for step in range(block.dest_end - block.dest_start):
-                place, new_place = block.src_start + step, block.dest_start + step
-                # A word keeps its capital on its first letter, whichever letter that now is.
-                initial = place == 0 or old[place - 1 : place].isspace()
-                starts_word = new_place == 0 or new[new_place - 1].isspace()
-                if place < len(old) and unseen[place] and initial == starts_word:
-                    letters[new_place] = old[place] if block.tag == "equal" else new[new_place].upper()
-        if unseen[0] and letters and not letters[0].isupper():
-            letters[0] = letters[0].title()
+        matched = [
+            (block.src_start + step, block.dest_start + step)
+            for block in Levenshtein.opcodes(small, letters)
+            if block.tag in ("equal", "replace")
+            for step in range(block.src_end - block.src_start)
+        ]
+        # The first letter keeps its capital, whichever letter it now is.
+        for place, new_place in [(0, 0), *(pair for pair in matched if pair[0])] if new else ():
+            if unseen[place]:
+                letters[new_place] = old[place] if small[place] == new[new_place] else new[new_place].title()
         return "".join(letters)
 
 
 def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def _punctuation_of_running_text(text: str) -> Iterator[tuple[int, int]]:
+    """Punctuation that is not inside a word, on lines of several words."""
+    start = 0
+    for line in text.split("\n") if " " in text else ():
+        for match in _PUNCTUATION.finditer(line) if " " in line else ():
+            low, high = start + match.start(), start + match.end()
+            if not (_in_word(text[low - 1]) and _in_word(text[high])):
+                yield low, high
+        start += len(line) + 1
 
 
 def _in_word(character: str) -> bool:

@@ -24,11 +24,6 @@ STARTS_LINE, ENDS_LINE, ALREADY_EDITED = range(PASSAGE_SIZE + 1, PASSAGE_SIZE + 
 SAME_LETTERS, SAME_START, SAME_END, DRAFT_CAPITALISED = range(ALREADY_EDITED + 1, ALREADY_EDITED + 5)
 FEATURES = DRAFT_CAPITALISED + 1
 
-# Last come hashes, by which the Q-network can know an edit again: of the characters that it changes, and of
-# the signs among them.
-CHANGE_HASH, SIGNS_HASH = FEATURES, FEATURES + 1
-HASHES, BUCKETS = 2, 2048
-
 GAIN_IN_COMBINED = MEASURES + COMBINED
 """The feature by which the proposers alone would judge."""
 
@@ -84,14 +79,14 @@ def measure(
 
 @compiled
 def compare(measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, folded: Ints) -> Floats:
-    """(spellings that differ from their slot, FEATURES + HASHES)"""
+    """(spellings that differ from their slot, FEATURES)"""
     first, offsets, symbols, _ = found
     draft = lattice.symbols
     doubt = np.zeros(len(draft) + 1)
     for place in range(len(draft)):
         kept = lattice.insertion[place, 0] + (draft[place] > NEWLINE) * lattice.change[place, KEEP]
         doubt[place + 1] = doubt[place] + min(-kept, 1.0)
-    features = np.zeros((len(measures) - len(slots), FEATURES + HASHES), np.float32)
+    features = np.zeros((len(measures) - len(slots), FEATURES), np.float32)
     for slot, (start, end) in enumerate(slots):
         unchanged = best = second = first[slot]
         for row in range(unchanged + 1, first[slot + 1]):
@@ -118,29 +113,9 @@ def compare(measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, f
             text = symbols[offsets[row] : offsets[row + 1] - 1]
             out[SAME_LETTERS] = _letters_hash(text, folded) == _letters_hash(draft[start:end], folded)
             out[DRAFT_CAPITALISED] = measures[unchanged, CAPITALISED] > 0
-            out[CHANGE_HASH], out[SIGNS_HASH] = _change_hashes(draft[start:end], text, folded)
             if len(text) and end > start:
                 out[SAME_START], out[SAME_END] = text[0] == draft[start], text[-1] == draft[end - 1]
     return features
-
-
-@compiled
-def _change_hashes(old: Ints, new: Ints, folded: Ints) -> tuple[int, int]:
-    head = tail = 0
-    while head < min(len(old), len(new)) and old[head] == new[head]:
-        head += 1
-    while head + tail < min(len(old), len(new)) and old[-1 - tail] == new[-1 - tail]:
-        tail += 1
-    change, signs = 1, 2 + (head == 0) + 2 * (tail == 0)
-    for side in old, new:
-        for symbol in side[head : len(side) - tail]:
-            change = (change * 8191 + symbol) % 1_000_003
-            if folded[symbol] == SPACE:
-                signs = (signs * 8191 + symbol) % 1_000_003
-        change, signs = change * 8191, signs * 8191
-    # A long change is hardly ever seen twice.
-    short = max(len(old), len(new)) - head - tail <= 3
-    return (change % (BUCKETS - 1) + 1) * short, signs % (BUCKETS - 1) + 1
 
 
 @compiled

@@ -37,7 +37,7 @@ def remember(
     usable = [
         (old, new, count)
         for (old, new), count in (corrections + earlier).most_common()
-        if old and max(len(old), len(new)) <= LONGEST_PHRASE and UNKNOWN not in alphabet.encode(old + new)
+        if _fits(old, new, alphabet)
     ]
     lengths = np.array([len(old) for old, _, _ in usable], np.int64)
     olds = alphabet.encode("".join(old for old, _, _ in usable))
@@ -56,6 +56,16 @@ def remember(
     seen = recall(memory, alphabet.encode(f"\n{drafts}\n"), alphabet.folded)[:, 2]
     phrases["count"] += np.bincount(seen, minlength=len(phrases))
     return memory
+
+
+def _fits(old: str, new: str, alphabet: Alphabet) -> bool:
+    # A space at the edge of a phrase is a slip of the alignment.
+    whole_words = old == old.strip() != "" and new == new.strip()
+    return (
+        whole_words
+        and max(len(old), len(new)) <= LONGEST_PHRASE
+        and UNKNOWN not in alphabet.encode(old + new)
+    )
 
 
 def _contents(memory: Memory, alphabet: Alphabet) -> tuple[Corrections, dict[str, int]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from redraft.candidates import Candidates, Floats, Ints
 from redraft.correction import evidence
-from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet, Reading
+from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet, Flags, Reading
 from redraft.correction.beam import MOST_STEPS, PATH, Guide, new_options
 from redraft.correction.graph import Graph
 from redraft.correction.language import Language
@@ -16,9 +16,6 @@ from redraft.correction.lattice import Labels, best_guess, cut_slots, tag
 from redraft.correction.memory import Memory, recall
 from redraft.correction.spellings import gather_spellings
 from redraft.state import State
-
-NGRAM_BEAM = dict(weight=0.7, bonus=1.0, width=12, margin=9.0)
-WORD_BEAM = dict(weight=0.5, bonus=0.5, width=24, margin=12.0)
 
 
 @dataclass(frozen=True)
@@ -64,11 +61,13 @@ class SpellingProposer:
         )
         features = evidence.compare(measures, found, slots, lattice, folded)
 
+        lengths = np.diff(found.offsets)
+        start, end, offered = _spans(reading, np.repeat(slots, np.diff(found.first), axis=0), lengths == 1)
         edited = np.ones(len(measures), bool)
         edited[found.first[:-1]] = False
-        lengths = np.diff(found.offsets)
-        replacements = alphabet.decode(found.symbols[np.repeat(edited, lengths)]).split("\n")[:-1]
-        start, end = _spans(reading, np.repeat(slots, np.diff(found.first) - 1, axis=0), lengths[edited] == 1)
+        offered &= edited
+        start, end, features = start[offered], end[offered], features[offered[edited]]
+        replacements = alphabet.decode(found.symbols[np.repeat(offered, lengths)]).split("\n")[:-1]
         if reading.lowered:
             spans = zip(start.tolist(), end.tolist(), replacements, strict=True)
             replacements = [alphabet.restore_case(state.text[low:high], new) for low, high, new in spans]
@@ -82,21 +81,25 @@ class SpellingProposer:
         as_running_text = np.arange(len(self.alphabet), dtype=np.int32)
         as_running_text[NEWLINE] = SPACE
         return (
-            Guide(self.language.characters, as_running_text, **NGRAM_BEAM),
-            Guide(self.language.words, self.alphabet.folded, **WORD_BEAM),
+            Guide(self.language.characters, as_running_text, weight=0.7, bonus=1.0, width=12, margin=9.0),
+            Guide(self.language.words, self.alphabet.folded, weight=0.5, bonus=0.5, width=24, margin=12.0),
         )
 
 
-def _spans(reading: Reading, slots: Ints, deleted: Ints) -> tuple[Ints, Ints]:
-    """Slots as offsets in the text. A deleted word takes one of its two spaces with it."""
+def _spans(reading: Reading, slots: Ints, deleted: Flags) -> tuple[Ints, Ints, Flags]:
+    """Slots as offsets in the text, and whether each may be offered.
+
+    A deleted word takes one of its two spaces with it. If it can take neither, it stays.
+    """
     symbols, locked, origin, _ = reading
     first, last = slots.T
-    end = origin[last]
-    start = np.minimum(origin[first], end)
-    if deleted.any():
-        blank = symbols <= SPACE
-        loose = blank & ~locked
-        takes_next = deleted & blank[first - 1] & loose[last]
-        start = start - (deleted & blank[last] & loose[first - 1] & ~takes_next)
-        end = end + takes_next
-    return start, end
+    blank = symbols <= SPACE
+    loose = blank & ~locked
+    whole_word = deleted & blank[first - 1] & blank[last]
+    takes_next = whole_word & loose[last]
+    takes_previous = whole_word & loose[first - 1] & ~takes_next
+    return (
+        origin[first] - takes_previous,
+        origin[last] + takes_next,
+        ~whole_word | takes_next | takes_previous,
+    )

@@ -16,8 +16,8 @@ NEVER = 1.01
 """A threshold that no confidence reaches."""
 
 THRESHOLDS = np.arange(0, 100, 2) / 100
-NEAR_BEST = 0.985
-"""Of the thresholds that keep this share of the best gain, the most careful wins."""
+HARM = 1.5
+"""What an edit loses counts for this much more than what one gains."""
 STANDARD_ERRORS = 1.28
 """A gain must stand this far above zero: one-sided, 90%."""
 
@@ -54,10 +54,9 @@ def try_edits(
 def best_threshold(tried: Sequence[tuple[float, float]]) -> float:
     confidences, gains = np.reshape(tried, (-1, 2)).T
     kept = confidences >= THRESHOLDS[:, None]
-    totals = kept @ gains
-    best = totals.argmax()
-    if totals[best] <= STANDARD_ERRORS * math.sqrt(kept[best] @ np.square(gains)):
+    totals = kept @ np.minimum(gains, HARM * gains)
+    # With few edits a wide range of thresholds ties. The one nearest to even odds wins.
+    best = min(np.flatnonzero(totals == totals.max()), key=lambda place: abs(THRESHOLDS[place] - 0.5))
+    if kept[best] @ gains <= STANDARD_ERRORS * math.sqrt(kept[best] @ np.square(gains)):
         return NEVER
-    careful = THRESHOLDS[totals >= NEAR_BEST * totals[best]].max()
-    # With few edits a wide range of thresholds ties, and its top would shut out most of what comes later.
-    return float(min(careful, max(THRESHOLDS[best], 0.7)))
+    return float(THRESHOLDS[best])

@@ -136,7 +136,7 @@ def _align_line(
     reach: Ints,
     deleted: Flags,
 ) -> None:
-    """Gotoh's alignment with affine gaps, in a band. Layer 0 ends in a match, 1 a deletion, 2 an insertion."""
+    """Gotoh's affine gaps, in a band. Layer 0 ends in a match, 1 in a deletion, 2 in an insertion."""
     rows, columns = end - start, target_end - target_start
     # Column j of row i is stored at j - i + band + 1.
     total = np.full((rows + 1, 2 * band + 3, 3), np.inf, np.float32)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from redraft.correction.alphabet import Alphabet
 from redraft.edits import Pair
 from redraft.learning.experience import Episode
 from redraft.training.corpus import Block, Corpus
@@ -11,6 +12,8 @@ from redraft.training.corpus import Block, Corpus
 REWRAPPED, ALONE = 0.2, 0.2
 CLEAN = 0.3
 """Text with no errors comes on top, so that the Q-network learns to leave it be."""
+FOREIGN = 0.1
+"""So does text in a made-up language, which the proposers would gladly turn into the one that they know."""
 _MOST_ALONE = 200
 
 
@@ -18,7 +21,12 @@ def lay_out(blocks: Sequence[Block], corpus: Corpus, random: np.random.Generator
     episodes: list[Episode] = []
     for block in blocks:
         clean = [Pair(line.target, line.target) for line in block if line.target]
-        for lines in [block, clean] if clean and random.random() < CLEAN else [block]:
+        versions = [block]
+        if clean and random.random() < CLEAN:
+            versions.append(clean)
+        if clean and random.random() < FOREIGN:
+            versions.append(_foreign(clean[: 1 + len(clean) // 4], corpus.alphabet, random))
+        for lines in versions:
             layout = random.random()
             if layout < REWRAPPED:
                 episodes.append(list(_rewrap(lines, corpus, int(random.integers(30, 120)))))
@@ -30,6 +38,14 @@ def lay_out(blocks: Sequence[Block], corpus: Corpus, random: np.random.Generator
             else:
                 episodes.append(lines)
     return episodes
+
+
+def _foreign(lines: Block, alphabet: Alphabet, random: np.random.Generator) -> Block:
+    """Let some of the commonest letters change places."""
+    common = [letter for letter in alphabet.characters if letter.islower()][:20]
+    chosen = "".join(random.permutation(common)[:8])
+    cipher = str.maketrans(chosen, chosen[1:] + chosen[:1])
+    return [Pair(text := line.target.translate(cipher), text) for line in lines]
 
 
 def _rewrap(lines: Block, corpus: Corpus, width: int) -> Iterator[Pair]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from redraft.correction.corrector import Corrector
+from redraft.correction.corrector import Corrector, Weights
 from redraft.correction.language import count_words
 from redraft.correction.memory import Corrections, remember
 from redraft.correction.proposer import SpellingProposer
@@ -31,27 +31,35 @@ def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: C
     retyped = [decision for decision in accepted if decision.proposed not in (None, decision.new)]
     rejected = [decision for decision in decisions if decision.decision == "reject"]
     refused = [*rejected, *(replace(decision, new=decision.proposed or "") for decision in retyped)]
+    proposer, tagger = _with_characters(before, [decision.new for decision in accepted])
 
-    # The Q-network learns before the memory does, or it would come to trust the memory blindly.
+    # Only what was retyped is remembered yet. With more, the Q-network would come to trust the memory blindly.
+    proposer = _taught(proposer, retyped, [])
     learner = new_learner(before.weights["q_network"], SETTINGS, np.random.default_rng(seed))
-    learner.replay.extend(_experiences(before.proposer, accepted, REWARD))
-    learner.replay.extend(_experiences(before.proposer, refused, -REWARD))
+    learner.replay.extend(_experiences(proposer, accepted, REWARD))
+    learner.replay.extend(_experiences(proposer, refused, -REWARD))
     for progress in clock.share(0.9).steps(EPOCHS * len(learner.replay) // SETTINGS.batch_size, "Learning"):
         update(learner, progress)
 
-    weights = before.weights | {"q_network": weights_of(learner.network)}
-    proposer = before.proposer
-    alphabet = proposer.alphabet.grown([decision.new for decision in accepted] * 3)
-    if len(alphabet) > len(proposer.alphabet):
-        labels = widened(proposer.labels, alphabet)
-        tagger = Tagger(len(alphabet), len(labels.changes), len(labels.insertions))
-        inherit(tagger, weights["tagger"])
-        weights["tagger"] = weights_of(tagger)
-        proposer = replace(proposer, alphabet=alphabet, tagger=export_tagger(tagger), labels=labels)
-    proposer = _taught(proposer, accepted, rejected)
+    proposer = _taught(proposer, [each for each in accepted if each.proposed in (None, each.new)], rejected)
+    weights = {"tagger": tagger, "q_network": weights_of(learner.network)}
     vetoes = before.vetoes - {veto(each.before, each.old, each.new, each.after) for each in accepted}
     vetoes |= {veto(each.before, each.old, each.new, each.after) for each in refused}
     return Corrector(proposer, export_q_network(learner.network), before.thresholds, weights, vetoes)
+
+
+def _with_characters(before: Corrector, texts: list[str]) -> tuple[SpellingProposer, Weights]:
+    """The proposer and its tagger's weights, with room for characters that they have never seen."""
+    proposer = before.proposer
+    alphabet = proposer.alphabet.grown(map(_composed, texts), fewest_sightings=1)
+    if alphabet == proposer.alphabet:
+        return proposer, before.weights["tagger"]
+    labels = widened(proposer.labels, alphabet)
+    tagger = Tagger(len(alphabet), len(labels.changes), len(labels.insertions))
+    inherit(tagger, before.weights["tagger"])
+    return replace(proposer, alphabet=alphabet, tagger=export_tagger(tagger), labels=labels), weights_of(
+        tagger
+    )
 
 
 def _experiences(

@@ -10,16 +10,11 @@ import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
-from torch.nn import functional
 
 from redraft.correction.corrector import Weights
-from redraft.correction.evidence import BUCKETS
 from redraft.correction.graph import Graph
 from redraft.correction.lattice import KEEP
 from redraft.learning.learner import OUTPUTS, Observation
-
-EMBEDDING = 4
-HASH_DROPOUT = 0.3
 
 
 class Tagger(nn.Module):
@@ -47,20 +42,17 @@ class Tagger(nn.Module):
 
 
 class FeatureNetwork(nn.Module):
-    """(candidates, features + hashes) to (candidates, OUTPUTS)."""
+    """(candidates, features) to (candidates, OUTPUTS)."""
 
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, features: int, hashes: int, width: int = 64) -> None:
+    def __init__(self, features: int, width: int = 64) -> None:
         super().__init__()
-        self.features, self.hashes = features, hashes
         self.register_buffer("centre", torch.zeros(features))
         self.register_buffer("spread", torch.ones(features))
-        self.embedding = nn.Parameter(torch.zeros(BUCKETS if hashes else 0, EMBEDDING))
-        self.dropout = nn.Dropout(HASH_DROPOUT)
         self.layers = nn.Sequential(
-            nn.Linear(features + hashes * EMBEDDING, width),
+            nn.Linear(features, width),
             nn.SiLU(),
             nn.Linear(width, width),
             nn.SiLU(),
@@ -68,24 +60,20 @@ class FeatureNetwork(nn.Module):
         )
 
     def standardise(self, features: Tensor) -> None:
-        self.centre.copy_(features[:, : self.features].mean(0))
-        self.spread.copy_(features[:, : self.features].std(0, correction=0).clamp(min=0.3))
+        self.centre.copy_(features.mean(0))
+        self.spread.copy_(features.std(0, correction=0).clamp(min=0.3))
 
     def forward(self, features: Tensor) -> Tensor:
-        inputs = ((features[:, : self.features] - self.centre) / self.spread).clamp(-6, 6)
-        if self.hashes:
-            known = functional.embedding(features[:, self.features :].long(), self.embedding).flatten(1)
-            inputs = torch.cat([inputs, self.dropout(known)], 1)
-        outputs: Tensor = self.layers(inputs)
+        outputs: Tensor = self.layers(((features - self.centre) / self.spread).clamp(-6, 6))
         return outputs
 
 
 class QNetwork(nn.Module):
     """For candidates that carry all that is known of them, so that their context goes unread."""
 
-    def __init__(self, features: int, hashes: int = 0) -> None:
+    def __init__(self, features: int) -> None:
         super().__init__()
-        self.body = FeatureNetwork(features, hashes)
+        self.body = FeatureNetwork(features)
 
     def forward(self, observation: Observation) -> Tensor:
         outputs: Tensor = self.body(observation.features)
@@ -124,7 +112,7 @@ def export_tagger(tagger: Tagger) -> Graph:
 
 def export_q_network(network: nn.Module) -> Graph:
     assert isinstance(network, QNetwork)
-    example = torch.zeros(2, network.body.features + network.body.hashes)
+    example = torch.zeros(2, len(network.body.centre))
     return Graph(export(network.body, features=(example, [0])))
 
 

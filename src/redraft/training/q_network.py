@@ -9,7 +9,7 @@ import torch
 
 from redraft.candidates import Floats, Proposer
 from redraft.correction.corrector import Weights
-from redraft.correction.evidence import FEATURES, HASHES
+from redraft.correction.evidence import FEATURES
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Experience, Scoring, exploring, gather
 from redraft.learning.learner import LearnerSettings, QLearner
@@ -48,7 +48,7 @@ def soften(gains: Floats) -> Floats:
 
 
 def new_learner(start: Weights | None, settings: LearnerSettings, random: np.random.Generator) -> QLearner:
-    network = QNetwork(FEATURES, HASHES)
+    network = QNetwork(FEATURES)
     if start:
         inherit(network, start)
     rate = LEARNING_RATE * (GOING_ON if start else 1)

@@ -1,4 +1,4 @@
-"""Learning from a reward alone. The proposers stay frozen, and only edits that the policy takes are scored."""
+"""Learning from a reward alone. The proposers stay frozen, and only edits that are taken get a score."""
 
 import logging
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from redraft.candidates import Candidates, Floats
+from redraft.candidates import Candidates, Floats, Scores
 from redraft.correction.corrector import Corrector, GraphValues
 from redraft.correction.evidence import SHARE
 from redraft.edits import Pair
@@ -15,7 +15,7 @@ from redraft.errors import DataError
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Experience, Scoring, gather
 from redraft.learning.learner import LearnerSettings
-from redraft.learning.threshold import best_threshold, try_edits
+from redraft.learning.threshold import NEVER, best_threshold, try_edits
 from redraft.policy import Policy
 from redraft.rewards import Reward
 from redraft.state import State
@@ -30,6 +30,9 @@ EPSILONS = 0.8, 0.8, 0.5, 0.3
 """One pass over the drafts for each."""
 USUAL_GAIN = 2.0
 """What mending one letter of a word earns in supervised training. A reward is rescaled to match."""
+OLD_OPINION = 0.6
+HIGHEST_THRESHOLD = 0.7
+"""A harsh penalty would push it up until little else was left. Penalties are for Q-values to avoid."""
 UPDATES_PER_EXPERIENCE = 0.04
 FEWEST_UPDATES = 400
 
@@ -86,7 +89,9 @@ def train_on_reward(
                 [blocks[place] for place in batch], before.proposer, learner.values, policy, scoring
             )
             scale = scale or _usual_size(experiences)
-            learner.replay.extend(_rescaled(experience, scale, before) for experience in experiences)
+            if experiences:
+                _rescale(experiences, scale or 1, before)
+            learner.replay.extend(experiences)
             for _ in range(int(UPDATES_PER_EXPERIENCE * len(experiences))):
                 update(learner, 0.0)
     if not scale:
@@ -104,8 +109,11 @@ def train_on_reward(
         for place in trial:
             tried += try_edits([blocks[place]], before.proposer, GraphValues(graph), Policy(), metered)
     log.info("The reward scored %d outputs.", len(metered.scores))
-    # Edits to which the reward is indifferent should not be lost to a threshold that it cannot judge.
-    threshold = best_threshold(tried) if any(gain for _, gain in tried) else before.thresholds.editor
+    confidences, gains = np.reshape(tried, (-1, 2)).T
+    # Here too, an edit to which the reward is indifferent is worth keeping.
+    worth = soften(gains * USUAL_GAIN / scale) + OLD_OPINION * (gains == 0)
+    threshold = best_threshold(list(zip(confidences, worth, strict=True)))
+    threshold = threshold if threshold == NEVER else min(threshold, HIGHEST_THRESHOLD)
     weights = before.weights | {"q_network": weights_of(learner.network)}
     return Corrector(
         before.proposer, graph, replace(before.thresholds, editor=threshold), weights, before.vetoes
@@ -122,12 +130,8 @@ def _usual_size(experiences: Sequence[Experience]) -> float:
     return float(np.quantile(gains[gains > 0], 0.25)) if gains.any() else 0.0
 
 
-def _rescaled(experience: Experience, scale: float, before: Corrector) -> Experience:
-    """Where the reward is indifferent, the old network's opinion stands, but counts for less."""
-    gain = experience.rewards[experience.taken]
-    if gain:
-        experience.rewards = soften(experience.rewards * USUAL_GAIN / scale)
-    else:
-        own, later, _ = before.q_network(experience.options.features[[experience.taken]])[0][0]
-        experience.rewards[experience.taken] = 0.25 * (own + later)
-    return experience
+def _rescale(experiences: Sequence[Experience], scale: float, before: Corrector) -> None:
+    """Some of the old network's opinion joins each reward, and decides where that is indifferent."""
+    taken = np.stack([each.options.features[each.taken] for each in experiences])
+    for each, opinion in zip(experiences, Scores.of(before.q_network(taken)[0]).q, strict=True):
+        each.rewards = soften(each.rewards * USUAL_GAIN / scale) + OLD_OPINION * opinion

@@ -1,0 +1,135 @@
+"""The parts of the proposer, each against a plain account of what it should do."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+
+from redraft.correction.alphabet import Alphabet
+from redraft.correction.evidence import FEATURES
+from redraft.correction.language import count_language
+from redraft.correction.lattice import WINDOW, tag
+from redraft.correction.memory import recall, remember
+from redraft.correction.trie import ROOT, advance, leaves
+from redraft.edits import Edit, Pair, apply_edits
+from redraft.state import State
+from redraft.training.alignment import LINE_LENGTH, cut_at_anchors
+from redraft.training.corpus import Corpus, in_blocks
+from redraft.training.labelling import IGNORED, choose_labels, label
+from redraft.training.networks import QNetwork, Tagger, inherit
+from redraft.training.noise import Noiser
+
+TEXT = "the cat sat on the mat\nthe rat ate the hat, and then the cat ate that"
+
+
+def spelled(tagged, labels):
+    """What the labels make of the draft."""
+    for symbol, change, insertion in zip(*tagged, strict=True):
+        yield from [symbol] if change <= 0 else labels.changes[change, 1 : 1 + labels.changes[change, 0]]
+        yield from labels.insertions[insertion, 1 : 1 + labels.insertions[insertion, 0]]
+
+
+def test_every_context_of_the_ngram_model_is_a_distribution():
+    alphabet = Alphabet.of([TEXT])
+    trie = count_language(TEXT, alphabet).characters
+    node = ROOT
+    for symbol in alphabet.encode("the cat ate nothing"):
+        total = sum(np.exp(advance(trie, node, following)[1]) for following in range(len(alphabet)))
+        assert total == pytest.approx(1, abs=1e-4)
+        node, _ = advance(trie, node, symbol)
+
+
+def test_counts_add_to_earlier_ones():
+    alphabet = Alphabet.of([TEXT])
+    once = count_language(TEXT, alphabet)
+    for first, second in zip(once, count_language(TEXT, alphabet, once), strict=True):
+        assert np.array_equal(first[["symbol", "first"]], second[["symbol", "first"]])
+        assert np.array_equal(2 * first["count"][leaves(first)], second["count"][leaves(second)])
+
+
+def test_the_memory_matches_whole_words_and_adds_up():
+    alphabet = Alphabet.of([TEXT])
+    memory = remember(Counter({("the", "then"): 1}), "the then the", alphabet)
+    memory = remember(Counter({("the", "then"): 2, ("a t", "at"): 1}), "the a t", alphabet, memory)
+    matches = recall(memory, alphabet.encode("\nthen the a t\n"), alphabet.folded)
+    assert matches[:, :2].tolist() == [[6, 9], [10, 13]]
+    assert memory.phrases["count"][matches[:, 2]].tolist() == [3, 1]
+    assert memory.counts[memory.first[matches[:, 2]]].tolist() == [3, 1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("Vnd", "und", "Und"),
+        ("VND", "und", "UND"),
+        ("Lol", "a lol", "A lol"),
+        ("zu Haus", "zu hause", "zu Hause"),
+    ],
+)
+def test_unseen_capitals_are_restored(old, new, expected):
+    assert Alphabet.of(["vnd und lol zu hause"]).restore_case(old, new) == expected
+
+
+def test_labels_and_noise_both_spell_right_text(toy_pairs):
+    corpus = Corpus.of([Pair(*pair) for pair in toy_pairs(100)])
+    alignment, alphabet = corpus.align(corpus.blocks), corpus.alphabet
+    labels = choose_labels(alignment, alphabet)
+    real = label(alignment, alphabet, labels)
+    assert alphabet.decode(np.array(list(spelled(real, labels)))) == alignment.target
+
+    new = Noiser(alignment, real, alphabet).draw(20_000, np.random.default_rng(0))
+    assert set(alphabet.decode(np.array(list(spelled(new, labels)))).split()) <= set(alignment.target.split())
+    assert (new.change > 0).mean() == pytest.approx((real.change > 0).mean(), rel=0.3)
+
+
+def test_a_passage_that_the_target_lacks_teaches_no_deletion():
+    corpus = Corpus.of([Pair("the cat sat upon a very long mat indeed", "the cat sat"), Pair("tbe", "the")])
+    alignment = corpus.align(corpus.blocks)
+    change = label(alignment, corpus.alphabet, choose_labels(alignment, corpus.alphabet)).change
+    assert (change[13:39] == IGNORED).all()
+
+
+@pytest.mark.parametrize("space", [" ", ""])
+def test_long_rows_are_cut_without_loss(toy_pairs, space):
+    draft, target = (" ".join(side).replace(" ", space) for side in zip(*toy_pairs(200), strict=True))
+    drafts, targets = zip(*cut_at_anchors(draft, target), strict=True)
+    assert (space.join(drafts), space.join(targets)) == (draft, target)
+    assert max(map(len, drafts)) < 2 * LINE_LENGTH
+
+
+def test_a_page_is_held_out_whole():
+    blocks = in_blocks([Pair("some text", "some text", page=line // 50) for line in range(500)])
+    assert [{line.page for line in block} for block in blocks] == [{page} for page in range(10)]
+
+
+def test_the_exported_tagger_agrees_with_the_trained_one(corrector, toy_pairs):
+    proposer = corrector.proposer
+    tagger = Tagger(len(proposer.alphabet), len(proposer.labels.changes), len(proposer.labels.insertions))
+    inherit(tagger, corrector.weights["tagger"])
+    symbols = proposer.alphabet.read("\n".join(draft for draft, _ in toy_pairs(40, seed=3))).symbols
+    assert len(symbols) > 2 * WINDOW
+    with torch.no_grad():
+        trained = tagger.eval()(torch.from_numpy(symbols)[:, None])
+    for exported, chances in zip(tag(proposer.tagger, symbols)[1:], trained, strict=True):
+        difference = np.abs(np.exp(exported) - chances[:, 0].exp().numpy()).max(1)
+        assert difference.mean() < 0.002
+        assert difference.max() < 0.2
+
+
+def test_the_exported_q_network_agrees_with_the_trained_one(corrector):
+    network = QNetwork(FEATURES)
+    inherit(network, corrector.weights["q_network"])
+    features = corrector.proposer.propose([State.of("tbe rnan said")]).features
+    with torch.no_grad():
+        trained = network.eval().body(torch.from_numpy(features))
+    np.testing.assert_allclose(corrector.q_network(features)[0], trained, atol=1e-4)
+
+
+def test_no_candidate_strands_a_space(corrector):
+    state = State.of("b tbe b rn c rnan b")
+    offered = corrector.proposer.propose([state])
+    assert len(offered)
+    for start, end, new in zip(offered.start, offered.end, offered.replacement, strict=True):
+        text = apply_edits(state.text, [Edit(start, end, "", new)])
+        assert text == " ".join(text.split())
