@@ -64,10 +64,8 @@ def names(model, data, split, folder):
         spared = [(pair, edit) for pair, edit in made if not capitalised(edit.old) - capitalised(edit.new)]
         changes.append(len(made) - len(spared))
         fixes.append({(edit.line, edit.start, edit.new) for pair, edit in spared if helps(*pair, edit)})
-    print(f"capitalised words changed: {changes[0]} to {changes[1]}, {1 - changes[1] / changes[0]:.1%} gone")
-    print(
-        f"other fixes: {len(fixes[0])} to {len(fixes[1])}, {len(fixes[0] & fixes[1]) / len(fixes[0]):.1%} kept"
-    )
+    print(f"capitalised words changed: {changes}, {1 - changes[1] / changes[0]:.1%} gone")
+    print(f"other fixes: {list(map(len, fixes))}, {len(fixes[0] & fixes[1]) / len(fixes[0]):.1%} kept")
 
 
 def black_box(model, data, split, folder):

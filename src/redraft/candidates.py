@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from redraft.state import State
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 
 

@@ -52,7 +52,7 @@ class Replacement(Protocol):
 
 def apply_edits(text: str, edits: Iterable[Replacement]) -> str:
     """Return one line with its edits made. They must be in order and must not overlap."""
-    parts = []
+    parts: list[str] = []
     position = 0
     for edit in edits:
         parts += text[position : edit.start], edit.new

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -104,7 +103,8 @@ def _train_on_pairs(
         return train_corrector(pairs, dev=dev, clock=clock, seed=seed, text=text, before=before)
     if before or text:
         raise UsageError("--from and --text take pairs of two columns; leave them out to train a post-editor")
-    from redraft.generation.training import train_post_editor, train_writer
+    from redraft.generation.post_training import train_post_editor
+    from redraft.generation.training import train_writer
 
     return (train_writer if generate else train_post_editor)(pairs, dev=dev, clock=clock, seed=seed)
 
@@ -174,4 +174,4 @@ def _corrector(model: Editor | str | Path) -> Corrector:
 
 def _name(data: object) -> str:
     first = data[0] if isinstance(data, list | tuple) and data else data
-    return os.fspath(first) if isinstance(first, os.PathLike) or isinstance(data, str) else "the pairs"
+    return str(first) if isinstance(first, Path) or isinstance(data, str) else "the pairs"

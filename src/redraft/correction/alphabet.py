@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -89,7 +89,7 @@ class Alphabet:
     @cached_property
     def kinds(self) -> Ints:
         """Each symbol's kind, SMALL if it is no other."""
-        tests = {
+        tests: dict[int, Callable[[str], bool]] = {
             CAPITAL: str.isupper,
             DIGIT: str.isdigit,
             BLANK: str.isspace,

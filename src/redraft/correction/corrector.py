@@ -72,7 +72,11 @@ class Corrector(Editor):
 
     def to_folder(self) -> ModelFolder:
         proposer = self.proposer
-        tables = {"labels": proposer.labels, "language": proposer.language, "memory": proposer.memory}
+        tables: dict[str, Any] = {
+            "labels": proposer.labels,
+            "language": proposer.language,
+            "memory": proposer.memory,
+        }
         tensors = self.weights | {name: _plain(table._asdict()) for name, table in tables.items()}
         files = {f"{name}.safetensors": safetensors.numpy.save(arrays) for name, arrays in tensors.items()}
         files |= {"tagger.onnx": proposer.tagger.content, "q_network.onnx": self.q_network.content}

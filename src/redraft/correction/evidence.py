@@ -151,7 +151,7 @@ def _measure_words(
             others = np.searchsorted(nearby, key, "right") - np.searchsorted(nearby, key)
             for same in own:
                 others -= same == key
-            seen_near = np.log1p(max(others, 0))
+            seen_near = np.log1p(max(int(others), 0))
             pair, paired_score = _pair(words, word_pairs, previous, word)
             if out[WORDS] == 0:
                 out[RAREST], out[NEARBY], out[LEFT_PAIR] = frequency, seen_near, pair

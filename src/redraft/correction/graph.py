@@ -19,5 +19,6 @@ class Graph:
         self._inputs = [entry.name for entry in self._session.get_inputs()]
 
     def __call__(self, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
-        outputs: list[NDArray[Any]] = self._session.run(None, dict(zip(self._inputs, arrays, strict=True)))
+        # The exporter drops inputs that a network never reads, so those must come last.
+        outputs: list[NDArray[Any]] = self._session.run(None, dict(zip(self._inputs, arrays, strict=False)))
         return outputs

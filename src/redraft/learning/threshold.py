@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from redraft.candidates import Proposer, Values
+from redraft.edits import Pair
 from redraft.learning.experience import Episode, initial_state
 from redraft.loop import revised
 from redraft.policy import Policy
@@ -35,7 +36,9 @@ def try_edits(
     """The confidence of each edit that is made with no threshold, and what it gains."""
     states = [initial_state(episode) for episode in episodes]
     finals = revised(states, proposer, values, replace(policy, min_confidence=0.0))
-    pairs, outputs, confidences = [], [], []
+    pairs: list[Pair] = []
+    outputs: list[str] = []
+    confidences = []
     for episode, final in zip(episodes, finals, strict=True):
         for change in final.changes:
             number = final.draft.count("\n", 0, change.start) if len(episode) > 1 else 0
@@ -47,14 +50,14 @@ def try_edits(
             confidences.append(change.confidence)
     if not pairs:
         return []
-    scores = np.asarray(reward(pairs, outputs))
+    scores = np.array(reward(pairs, outputs), float)
     return list(zip(confidences, (scores[1::2] - scores[::2]).tolist(), strict=True))
 
 
-def best_threshold(tried: Sequence[tuple[float, float]]) -> float:
+def best_threshold(tried: Sequence[tuple[float, float]], harm: float = HARM) -> float:
     confidences, gains = np.reshape(tried, (-1, 2)).T
     kept = confidences >= THRESHOLDS[:, None]
-    totals = kept @ np.minimum(gains, HARM * gains)
+    totals = kept @ np.minimum(gains, harm * gains)
     # With few edits a wide range of thresholds ties. The one nearest to even odds wins.
     best = min(np.flatnonzero(totals == totals.max()), key=lambda place: abs(THRESHOLDS[place] - 0.5))
     if kept[best] @ gains <= STANDARD_ERRORS * math.sqrt(kept[best] @ np.square(gains)):

@@ -26,6 +26,7 @@ from redraft.training.noise import Noiser
 from redraft.training.q_network import HeldOut, fit_q_network
 from redraft.training.tagger import fit_tagger
 
+FEWEST_STEPS = 60
 FOLDS = 6
 ENOUGH_ERRORS = 2500
 """Folds are held out until the Q-network has this many wrong words to learn from."""
@@ -52,7 +53,7 @@ class Plan:
         lines = (line for block in corpus.blocks for line in block)
         errors = sum(Levenshtein.distance(line.draft.split(), line.target.split()) for line in lines)
         used = max(round(ENOUGH_ERRORS * count / max(errors, 1)), 1)
-        steps = 60 + int(9000 * ((size + min(len(corpus.text), size)) / 1e6) ** 0.9)
+        steps = FEWEST_STEPS + int(9000 * ((size + min(len(corpus.text), size)) / 1e6) ** 0.9)
         return cls([sorted(fold.tolist()) for fold in folds[:used]], steps)
 
 

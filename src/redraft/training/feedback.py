@@ -33,7 +33,7 @@ def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: C
     refused = [*rejected, *(replace(decision, new=decision.proposed or "") for decision in retyped)]
     proposer, tagger = _with_characters(before, [decision.new for decision in accepted])
 
-    # Only what was retyped is remembered yet. With more, the Q-network would come to trust the memory blindly.
+    # Only what was retyped is remembered yet. With more, the Q-network would learn to trust it blindly.
     proposer = _taught(proposer, retyped, [])
     learner = new_learner(before.weights["q_network"], SETTINGS, np.random.default_rng(seed))
     learner.replay.extend(_experiences(proposer, accepted, REWARD))
@@ -74,7 +74,7 @@ def _experiences(
         candidates = proposer.propose([State.of(draft)])
         near = np.flatnonzero((candidates.start <= len(before + old)) & (candidates.end >= len(before)))
         rewards = np.full(len(near), np.nan, np.float32)
-        for option, index in enumerate(near):
+        for option, index in enumerate(near.tolist()):
             start, end = candidates.start[index], candidates.end[index]
             if draft[:start] + candidates.replacement[index] + draft[end:] == edited:
                 rewards[option] = reward

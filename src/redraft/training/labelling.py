@@ -78,7 +78,10 @@ def label(alignment: Alignment, alphabet: Alphabet, labels: Labels) -> Tagged:
 
 def _insertions(alignment: Alignment) -> dict[int, str]:
     starts, ends = alignment.reach[:-1] + ~alignment.deleted, alignment.reach[1:]
-    return {place: alignment.target[starts[place] : ends[place]] for place in np.flatnonzero(ends > starts)}
+    return {
+        place: alignment.target[starts[place] : ends[place]]
+        for place in np.flatnonzero(ends > starts).tolist()
+    }
 
 
 def _table(spellings: list[str], alphabet: Alphabet) -> Ints:

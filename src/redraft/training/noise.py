@@ -15,6 +15,7 @@ from redraft.training.labelling import IGNORED, Tagged
 
 SWAPPED_WORDS = 0.3
 """Swapped for other words, so that the tagger cannot learn the targets by heart."""
+NOVELTY = 1.5
 IN_CONTEXT = 0.7
 """How often a look-up asks for the same neighbours too."""
 GOES_ON = 0.6
@@ -40,6 +41,8 @@ class Noiser:
         kinds = np.array([numbers[word] for word in words])
         # Rare words come up more than they do in text: they are the ones that need the practice.
         self._popularity = np.cumsum(np.bincount(kinds)[kinds] ** -0.5)
+        # Good and Turing: new words are about as common as words that were seen once.
+        self._novelty = NOVELTY * np.mean(np.bincount(kinds)[kinds] == 1)
 
     def draw(self, characters: int, random: np.random.Generator) -> Tagged:
         """About this many characters."""
@@ -47,11 +50,21 @@ class Noiser:
         runs = 1 + int(characters / (self._lengths.mean() + 1) / run)
         firsts = random.integers(len(self._gaps), size=(runs, 1))
         words = ((firsts + np.arange(run)) % len(self._gaps)).ravel()
-        others = np.searchsorted(self._popularity, random.random(len(words)) * self._popularity[-1])
-        chosen = np.where(random.random(len(words)) < SWAPPED_WORDS, others, words)
-        ends = np.cumsum(self._lengths[chosen] + 1)
-        places = np.arange(ends[-1]) + np.repeat(self._gaps[chosen] + 1 - ends, self._lengths[chosen] + 1)
-        places[ends - 1] = self._gaps[words]
+        others, donors = np.searchsorted(
+            self._popularity, random.random((2, len(words))) * self._popularity[-1]
+        )
+        heads = np.where(random.random(len(words)) < SWAPPED_WORDS, others, words)
+        # A made-up word is the head of one word and the tail of another.
+        tails = np.where(random.random(len(words)) < self._novelty, donors, heads)
+        cuts = random.random(len(words))
+        head_lengths = np.round(cuts * self._lengths[heads]).astype(int)
+        tail_lengths = self._lengths[tails] - np.round(cuts * self._lengths[tails]).astype(int)
+        gaps = self._gaps
+        starts = np.stack(
+            [gaps[heads] - self._lengths[heads], gaps[tails] - tail_lengths, gaps[words]], 1
+        ).ravel()
+        lengths = np.stack([head_lengths, tail_lengths, np.ones_like(words)], 1).ravel()
+        places = np.arange(lengths.sum()) + np.repeat(starts + lengths - np.cumsum(lengths), lengths)
         cells = _spoil(places, self._target, self._alike, self._units, self._cells, random)
         return Tagged(*cells.T)
 

@@ -71,7 +71,7 @@ def _batches(real: Tagged, noiser: Noiser, random: np.random.Generator) -> Itera
         starts = random.integers(cells.shape[1], size=crops - new_crops)
         drawn = np.concatenate([_crop(cells, starts), _crop(new, np.arange(new_crops) * CROP)], 2)
         _rewrap(drawn, random)
-        yield from torch.from_numpy(drawn[:, :, random.permutation(crops)]).long().split(BATCH, 2)
+        yield from torch.split(torch.from_numpy(drawn[:, :, random.permutation(crops)]).long(), BATCH, 2)
 
 
 def _crop(cells: Ints, starts: Ints) -> Ints:

@@ -37,7 +37,10 @@ def typical_pairs(text: Sequence[str], random: np.random.Generator) -> list[Pair
 def _spoil(line: str, rate: float, characters: Sequence[str], random: np.random.Generator) -> str:
     for place in np.flatnonzero(random.random(len(line)) < rate)[::-1]:
         right = line[place : place + 2] if line[place : place + 2] in _CONFUSIONS else line[place : place + 1]
-        speck, other = _SPECKS[random.integers(len(_SPECKS))], characters[random.integers(len(characters))]
+        speck, other = (
+            _SPECKS[random.integers(len(_SPECKS))],
+            characters[int(random.integers(len(characters)))],
+        )
         if right in _CONFUSIONS and random.random() < 0.65:
             likely = _CONFUSIONS[right]
             wrong = likely[min(random.geometric(0.45), len(likely)) - 1]
