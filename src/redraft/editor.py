@@ -1,7 +1,6 @@
 """The editor that users hold: texts in, revisions out."""
 
 import copy
-import re
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 from redraft.candidates import Proposer, Values
 from redraft.edits import Edit, Segment, apply_edits
 from redraft.errors import DataError, UsageError
+from redraft.guard import Guard, Pattern, Veto, words_in
 from redraft.loop import revised
 from redraft.model_folder import ModelFolder
 from redraft.parallel import all_cores, ordered_map
@@ -20,14 +20,11 @@ from redraft.passages import PASSAGE_LENGTH, Line, Passage, cut_passages, split_
 from redraft.policy import Policy
 from redraft.revision import Revision
 from redraft.state import State
-from redraft.vetoes import Veto, veto_of
 
 if TYPE_CHECKING:
     from _typeshed import StrPath
 
     from redraft.files import FileOptions, Outcome
-
-Pattern = str | re.Pattern[str]
 
 _BATCH_PASSAGES = 128
 
@@ -43,6 +40,7 @@ class Editor(ABC):
         self.policy = policy
         self.threads = all_cores()
         self.vetoes: frozenset[Veto] = frozenset()
+        self.accepted: frozenset[str] = frozenset()
 
     @abstractmethod
     def to_folder(self) -> ModelFolder: ...
@@ -61,6 +59,12 @@ class Editor(ABC):
     def with_values(self, values: Values, min_confidence: float) -> Self:
         editor = copy.copy(self)
         editor.values, editor.policy = values, replace(self.policy, min_confidence=min_confidence)
+        return editor
+
+    def with_words(self, words: Iterable[str]) -> Self:
+        """A copy that leaves these words alone. A corrector also offers them. Saving keeps only the offer."""
+        editor = copy.copy(self)
+        editor.accepted = self.accepted.union(*map(words_in, words))
         return editor
 
     def correct(
@@ -146,49 +150,17 @@ class Editor(ABC):
         policy = (
             self.policy if min_confidence is None else replace(self.policy, min_confidence=min_confidence)
         )
-        shield = _Shield(protect)
+        guard = Guard(protect, self.accepted, self.vetoes)
 
         def run(batch: list[Passage]) -> Iterator[tuple[Passage, State]]:
             read = [passage.state() for passage in batch if passage.pieces]
             finals = iter(revised(read, self.proposer, self.values, policy))
             return ((passage, next(finals) if passage.pieces else State.of("")) for passage in batch)
 
-        for passage, final in chain.from_iterable(
-            ordered_map(run, _batches(cut_passages(lines)), self.threads)
-        ):
-            for edits, steps in passage.proposals(final):
-                if protect is not None and any(shield.covers(line, edit) for line, edit in edits):
-                    continue
-                if self.vetoes and any(
-                    veto_of(edit, line.segment.text) in self.vetoes for line, edit in edits
-                ):
-                    continue
-                if (made := edits[0][0].steps)[-len(steps) :] != list(steps):
-                    made += steps
-                for line, edit in edits:
-                    line.edits.append(edit)
+        batches = ordered_map(run, _batches(cut_passages(lines)), self.threads)
+        for passage, final in chain.from_iterable(batches):
+            passage.record(final, guard)
             yield from passage.finished
-
-
-class _Shield:
-    """The characters that a pattern protects, worked out once for each line."""
-
-    def __init__(self, pattern: Pattern | None) -> None:
-        try:
-            self._pattern = re.compile("" if pattern is None else pattern)
-        except re.error as error:
-            raise UsageError(f"{pattern!r} is not a regular expression: {error}") from error
-        self._line: Line | None = None
-        self._flags = bytearray()
-
-    def covers(self, line: Line, edit: Edit) -> bool:
-        if line is not self._line:
-            self._line, self._flags = line, bytearray(len(line.segment.text))
-            for match in self._pattern.finditer(line.segment.text):
-                self._flags[match.start() : match.end()] = b"\1" * len(match[0])
-        if edit.start == edit.end:
-            return self._flags[max(edit.start - 1, 0) : edit.end + 1] == b"\1\1"
-        return 1 in self._flags[edit.start : edit.end]
 
 
 def _batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from redraft.edits import Edit, Segment
+from redraft.guard import Guard
 from redraft.state import State, Step
 
 PASSAGE_LENGTH = 8000
@@ -83,18 +84,21 @@ class Passage:
         self.length = self.pieces[-1].position + len(tail) - 1
         return True
 
-    def proposals(self, final: State) -> Iterator[tuple[list[tuple[Line, Edit]], tuple[Step, ...]]]:
-        """Each change as edits of lines (two, for a hyphenated word), with the steps that made it."""
+    def record(self, final: State, guard: Guard) -> None:
+        """Give the lines their edits, and the steps that made them."""
         positions = [piece.position for piece in self.pieces]
         for change in final.changes:
-            old, new = final.draft[change.start : change.end], final.text[change.now_start : change.now_end]
-            for start, old_part, new_part in _by_word(*_without_unchanged_words(change.start, old, new)):
+            steps = change.steps
+            whole = final.draft[change.start : change.end], final.text[change.now_start : change.now_end]
+            for start, old, new in _by_word(*_without_unchanged_words(change.start, *whole)):
                 first = bisect_right(positions, start) - 1
-                last = max(bisect_right(positions, start + len(old_part) - 1) - 1, first)
-                if edits := _share_out(
-                    self.pieces[first : last + 1], start, old_part, new_part, change.confidence
-                ):
-                    yield edits, change.steps
+                last = max(bisect_right(positions, start + len(old) - 1) - 1, first)
+                edits = _share_out(self.pieces[first : last + 1], start, old, new, change.confidence)
+                if not any(guard.forbids(line.segment.text, edit) for line, edit in edits):
+                    for line, edit in edits:
+                        line.edits.append(edit)
+                        line.steps += steps
+                        steps = ()
 
 
 def cut_passages(lines: Iterable[Line]) -> Iterator[Passage]:

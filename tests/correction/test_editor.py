@@ -130,3 +130,9 @@ def test_a_higher_threshold_only_removes_edits(corrector):
 def test_a_wrong_call_is_refused(corrector, options):
     with pytest.raises(redraft.RedraftError):
         corrector.correct("tbe", **options)
+
+
+def test_listed_words_are_accepted_and_offered(corrector):
+    editor = corrector.with_words(["rnan, hammer"])
+    assert editor.correct("tbe rnan and tbe harnrner").text == "the rnan and the hammer"
+    assert corrector.correct("rnan").text == "man"

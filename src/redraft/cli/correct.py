@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", help="a file, or a folder for several files (default: standard output)")
     add("--in-place", action="store_true", help="replace the originals")
     add("--edits", metavar="FILE.jsonl", help="list every edit made, one JSON object on each line")
+    add("--words", metavar="FILE", type=Path, help="words to accept and to offer, such as names")
     add_editing_arguments(parser)
     add_reading_arguments(parser)
 
@@ -32,9 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     import redraft
     from redraft.files import Reading, edits_by, make_plan, rewrite_files
+    from redraft.texts import read_texts
 
     check_editing_arguments(options)
     model_files = sorted(path for path in options.model.glob("*") if path.is_file())
+    model_files += [options.words] if options.words else []
     plan = make_plan(
         options.inputs,
         options.output,
@@ -45,6 +48,8 @@ def run(options: argparse.Namespace) -> int:
     )
     reading = Reading(options.format, options.column, options.encoding)
     editor = redraft.load(options.model, threads=options.threads)
+    if options.words:
+        editor = editor.with_words(read_texts(options.words, options.encoding))
     find = edits_by(editor, options.min_confidence, options.protect, options.source, options.encoding)
     settings = (
         _fingerprint(model_files, options.min_confidence, options.protect, reading) if plan.many else None

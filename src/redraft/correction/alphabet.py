@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from redraft.candidates import Ints
+from redraft.guard import in_word
 
 Flags = NDArray[np.bool_]
 
@@ -55,7 +56,7 @@ class Alphabet:
         kept = [
             character
             for character, count in counts.most_common(_MOST_CHARACTERS)
-            if character not in _RESERVED and (count >= fewest_sightings or _in_word(character))
+            if character not in _RESERVED and (count >= fewest_sightings or in_word(character))
         ]
         wide = sum(count for c, count in counts.items() if unicodedata.east_asian_width(c) == "W")
         mean_word = len(text) / (counts[" "] + counts["\n"] + 1)
@@ -81,7 +82,7 @@ class Alphabet:
         digit = next((c for c in self.characters if c.isdigit()), "")
         places = {character: place for place, character in enumerate(self.characters)}
         folded = [
-            places.get(digit if c.isdigit() else c.lower(), place) if self.spaced and _in_word(c) else SPACE
+            places.get(digit if c.isdigit() else c.lower(), place) if self.spaced and in_word(c) else SPACE
             for c, place in places.items()
         ]
         return np.array([UNKNOWN, *folded[1:]], np.int32)
@@ -93,7 +94,7 @@ class Alphabet:
             CAPITAL: str.isupper,
             DIGIT: str.isdigit,
             BLANK: str.isspace,
-            SIGN: lambda c: not _in_word(c),
+            SIGN: lambda c: not in_word(c),
         }
         kinds = [next((kind for kind, test in tests.items() if test(c)), SMALL) for c in self.characters]
         return np.array(kinds, np.int32)
@@ -115,7 +116,7 @@ class Alphabet:
             character = text[place]
             if character.isupper() and (small := self.characters.find(character.lower()[0])) > 0:
                 symbols[place], locked[place], lowered = small, False, True
-            elif character.isspace() or not (_in_word(character) or self._joins(text, place)):
+            elif character.isspace() or not (in_word(character) or self._joins(text, place)):
                 symbols[place] = SPACE
         if self.by_word:
             for start, end in _punctuation_of_running_text(text):
@@ -132,7 +133,7 @@ class Alphabet:
         return Reading(symbols, locked, origin - 1, lowered)
 
     def _joins(self, text: str, place: int) -> bool:
-        return self.spaced and _in_word(text[place - 1]) and _in_word(text[place + 1])
+        return self.spaced and in_word(text[place - 1]) and in_word(text[place + 1])
 
     @cached_property
     def _code_points(self) -> Ints:
@@ -175,10 +176,6 @@ def _punctuation_of_running_text(text: str) -> Iterator[tuple[int, int]]:
     for line in text.split("\n") if " " in text else ():
         for match in _PUNCTUATION.finditer(line) if " " in line else ():
             low, high = start + match.start(), start + match.end()
-            if not (_in_word(text[low - 1]) and _in_word(text[high])):
+            if not (in_word(text[low - 1]) and in_word(text[high])):
                 yield low, high
         start += len(line) + 1
-
-
-def _in_word(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LMN"

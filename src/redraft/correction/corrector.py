@@ -1,28 +1,31 @@
 """The corrector: its parts, and how they lie in a model folder."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
 
 from redraft.candidates import Candidates, Scores
-from redraft.correction.alphabet import Alphabet
+from redraft.correction.alphabet import UNKNOWN, Alphabet
 from redraft.correction.evidence import GAIN_IN_COMBINED
 from redraft.correction.graph import Graph
-from redraft.correction.language import Language
+from redraft.correction.language import Language, count_words
 from redraft.correction.lattice import Labels
 from redraft.correction.memory import Memory
 from redraft.correction.proposer import SpellingProposer
 from redraft.correction.trie import NODE
 from redraft.editor import Editor
+from redraft.guard import Veto, words_in
 from redraft.model_folder import ModelFolder
 from redraft.policy import Policy
 from redraft.state import State
-from redraft.vetoes import Veto
 
 Weights = dict[str, np.ndarray]
+
+_LISTED_SIGHTINGS = 10
+"""A word from a user's list counts as if training had shown it this often."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,21 @@ class Corrector(Editor):
         self.thresholds = thresholds
         self.weights = weights
         self.vetoes = vetoes
+
+    def with_words(self, words: Iterable[str]) -> Self:
+        listed = [word for text in words for word in words_in(text)]
+        editor, alphabet, language = (
+            super().with_words(listed),
+            self.proposer.alphabet,
+            self.proposer.language,
+        )
+        known = (word for word in listed if UNKNOWN not in alphabet.encode(word))
+        text = "".join(f"{word}\n" * _LISTED_SIGHTINGS for word in known)
+        vocabulary, word_pairs = count_words(alphabet.encode(f"\n{text}"), alphabet, language)
+        editor.proposer = replace(
+            self.proposer, language=Language(language.characters, vocabulary, word_pairs)
+        )
+        return editor
 
     def proposers_alone(self) -> Editor:
         return self.with_values(proposer_values, self.thresholds.proposers_alone)

@@ -10,6 +10,7 @@ from redraft.correction.corrector import Corrector, Weights
 from redraft.correction.language import count_words
 from redraft.correction.memory import Corrections, remember
 from redraft.correction.proposer import SpellingProposer
+from redraft.guard import veto
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Experience, Options
 from redraft.learning.learner import LearnerSettings
@@ -19,7 +20,6 @@ from redraft.training.alignment import bare
 from redraft.training.labelling import widened
 from redraft.training.networks import Tagger, export_q_network, export_tagger, inherit, weights_of
 from redraft.training.q_network import new_learner, update
-from redraft.vetoes import veto
 
 REWARD = 1.0
 EPOCHS = 15
