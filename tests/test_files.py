@@ -1,7 +1,10 @@
 import json
 import os
 import re
+import select
+import shlex
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -54,7 +57,7 @@ def rows():
 
 
 def correct(arguments):
-    return main(["correct", "model", *arguments.split()])
+    return main(["correct", "model", *shlex.split(arguments)])
 
 
 CORRECTED = {"a.txt": "a\nthe a\n", "deep/b.csv": "id,text\n1,b the\n"}
@@ -137,6 +140,9 @@ def test_an_interruption_leaves_the_original_whole(editor):
         "in/a.txt --protect (",
         "in/a.txt --min-confidence 2",
         "in/a.txt --format pdf",
+        "in/a.txt --edits -",
+        "in/a.txt -o ''",
+        "'' --in-place",
     ],
 )
 def test_wrong_calls_change_nothing(editor, arguments):
@@ -155,6 +161,21 @@ def test_a_pipe_in_and_standard_output(editor, monkeypatch, capsysbinary):
         monkeypatch.setattr(sys, "stdin", pipe)
         assert correct("") == 0
     assert capsysbinary.readouterr().out == b"\xef\xbb\xbfthe\r\n"
+
+
+def test_a_pipe_is_answered_before_it_ends(editor, monkeypatch):
+    (source, feed), (answers, sink) = os.pipe(), os.pipe()
+    os.write(feed, b"tbe\n" * 2000)
+    with os.fdopen(source) as stdin, os.fdopen(sink, "w") as stdout, os.fdopen(answers, "rb") as answered:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        monkeypatch.setattr(sys, "stdout", stdout)
+        running = threading.Thread(target=correct, args=[""])
+        running.start()
+        early = select.select([answered], [], [], 30)[0]
+        os.close(feed)
+        running.join()
+        assert early
+        assert answered.read(8000) == b"the\n" * 2000
 
 
 def test_a_missing_file_is_one_line(editor, capsys):

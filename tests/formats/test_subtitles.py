@@ -9,7 +9,7 @@ SRT = """1
 
 2
 00:00:03,000 --> 00:00:04,000
-1984
+l984
 """
 VTT = """WEBVTT Tbe
 
@@ -25,7 +25,7 @@ def test_only_what_is_said_is_text(bench):
     assert bench.segments("a.txt", SRT) == [
         ("Tbe rnan & l", True, "cue 1"),
         ("1 wi11", False, "cue 1"),
-        ("1984", True, "cue 2"),
+        ("l984", True, "cue 2"),
     ]
     assert bench.texts("a.txt", VTT) == ["Tbe\xa0rnan said -x>"]
 
@@ -41,7 +41,7 @@ def test_vtt_escapes(bench):
 
 @pytest.mark.parametrize(
     ("content", "changes"),
-    [(SRT, {"1984": ""}), (SRT, {"wi11": "-->"}), (SRT, {"wi11": "<b>"}), (VTT, {"n s": "XYZ"})],
+    [(SRT, {"l984": ""}), (SRT, {"wi11": "-->"}), (SRT, {"wi11": "<b>"}), (VTT, {"n s": "XYZ"})],
     ids=["empty line", "arrow", "tag", "across a timestamp"],
 )
 def test_edits_that_would_break_a_cue_are_skipped(bench, content, changes):
@@ -57,3 +57,11 @@ def test_no_edit_leaves_an_arrow_in_vtt(bench):
 def test_prose_is_not_subtitles(bench, name):
     with pytest.raises(DataError, match="--format"):
         bench.texts(name, "Only prose.\n")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\r\n", "\n\n"])
+@pytest.mark.parametrize("timing", ["00:00:03,000 --> 00:00:04,000", "00: 00: 03,000 -> 00: 00: 04,000"])
+@pytest.mark.parametrize("number", ["11", "\ufeff11"])
+def test_numbers_and_timings_of_a_loose_file_are_not_text(bench, end, timing, number):
+    lines = ["10", "00:00:01,000 --> 00:00:02,000", "one", "", number, timing, "two"]
+    assert bench.texts("a.srt", end.join(lines)) == ["one", "two"]

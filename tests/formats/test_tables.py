@@ -115,3 +115,17 @@ def test_tables_in_the_encodings_of_windows(bench, encoding):
     for name, content in ("a.csv", saved(ROWS)), ("a.tsv", saved(ROWS, delimiter="\t")), ("a.jsonl", record):
         edited = bench.edit(name, content.encode(encoding), {"café": "thé"})
         assert edited == content.replace("café", "thé").encode(encoding)
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+@pytest.mark.parametrize("header", [[], ["text"]])
+@pytest.mark.parametrize("cells", [["Tbe a, b", "c, d", "e"], ["Tbe a; b", "c", "d; e, f", "g; h"]])
+def test_one_column_keeps_its_commas_and_semicolons(bench, delimiter, header, cells):
+    cells = [*cells, 'a "quotation"']
+    content = saved(([cell] for cell in header + cells), delimiter=delimiter)
+    assert bench.texts("a.csv", content) == cells
+    assert bench.edit("a.csv", content, {"Tbe": "The"}) == content.replace("Tbe", "The")
+
+
+def test_one_column_under_its_name_may_have_a_comma_in_every_row(bench):
+    assert bench.texts("a.csv", "text\na, b\nc, d\n") == ["a, b", "c, d"]

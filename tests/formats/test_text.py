@@ -1,3 +1,6 @@
+import io
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -6,6 +9,7 @@ from redraft.errors import DataError, UsageError
 from redraft.formats import decoding, open_document
 
 TEXT = "Tbe café\r\n“quoted”\rlast"
+CUE = "00:00:01,000 --> 00:00:02,000\nHello\n"
 
 
 @pytest.mark.parametrize(
@@ -35,9 +39,10 @@ def test_any_other_encoding_can_be_named(bench, encoding):
     )
 
 
-def test_an_unknown_encoding_is_a_wrong_call(bench):
+@pytest.mark.parametrize("name", ["klingon", "rot13", "idna"])
+def test_an_unknown_encoding_is_a_wrong_call(bench, name):
     with pytest.raises(UsageError, match="no such encoding"):
-        bench.texts("a.txt", "a", encoding="klingon")
+        bench.texts("a.txt", "a", encoding=name)
 
 
 @pytest.mark.parametrize("new", ["ſ", "\n", "\x01"])
@@ -89,3 +94,20 @@ def test_reading_as_windows_1252_is_said_aloud(bench, caplog):
     caplog.set_level("INFO")
     bench.texts("a.txt", "да".encode("cp1251"))
     assert "read as Windows-1252" in caplog.text
+
+
+@pytest.mark.parametrize("damage", [b"\xe9", b"\xc3", "“".encode()[:2]])
+def test_damaged_utf_8_is_not_taken_for_windows_1252(bench, damage):
+    with pytest.raises(DataError, match="line 2: a byte that is not utf-8"):
+        bench.texts("a.txt", "café crème\n".encode() + damage)
+
+
+def test_windows_1252_may_hold_some_utf_8_by_chance(bench):
+    assert bench.texts("a.txt", "„groß“ und schön".encode("cp1252")) == ["„groß“ und schön"]
+
+
+def test_a_pipe_that_is_written_bit_by_bit_shows_its_format():
+    parts = iter([b"\xff", "\ufeff1\n".encode("utf-16-le")[1:], CUE.encode("utf-16-le")])
+    trickle = SimpleNamespace(read=lambda size: next(parts, b""))
+    head = io.BufferedReader(decoding._Pipe(trickle)).peek()
+    assert head.decode("utf-16") == "1\n" + CUE

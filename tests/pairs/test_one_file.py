@@ -200,3 +200,9 @@ SAMPLE = Path(redraft.__file__).parent / "sample"
 def test_unquoted_files_read_as_if_split_on_tabs(path):
     rows = [line.split("\t") for line in path.read_text("utf-8").split("\n")[:-1]]
     assert read_pairs(path) == read_pairs(rows)
+
+
+def test_columns_that_a_header_turns_round_are_named(saved, caplog):
+    caplog.set_level("INFO")
+    assert read_pairs(saved("pairs.tsv", tabs([("Korrektur", "OCR"), *(row[::-1] for row in ROWS)]))) == PAIRS
+    assert "the draft is in the second column" in caplog.text

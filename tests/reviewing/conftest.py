@@ -30,6 +30,7 @@ class TableEditor:
             found = [
                 Edit(*match.span(), match[0], *self.table[match[0]], line, None, name)
                 for match in pattern.finditer(text)
+                if not (protect and re.search(protect, match[0]))
             ]
             yield [edit for edit in found if edit.confidence >= threshold]
 

@@ -172,5 +172,14 @@ def test_a_bad_row_is_named(editor, row, complaint):
 @pytest.mark.parametrize("content", [b"<!DOCTYPE html>", b"[1]", b"\xff\xfe\xfd"])
 def test_another_kind_of_file_is_named(editor, content):
     Path("e.jsonl").write_bytes(content)
-    with pytest.raises(DataError, match="line 1: this is not a JSON object"):
+    with pytest.raises(DataError, match=r"line 1: (not JSON|not a JSON object)"):
         read_decisions("e.jsonl")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_edits_saved_again_on_windows_with_the_options_first(write, encoding):
+    write({"a.txt": "cafe"})
+    row = '{"line": 1, "start": 0, "end": 4, "old": "cafe", "new": "café"}\r\n'
+    Path("e.jsonl").write_bytes(row.encode(encoding))
+    assert main(["apply", "e.jsonl", "-o", "b.txt", "a.txt"]) == 0
+    assert Path("b.txt").read_text("utf-8") == "café"

@@ -4,6 +4,7 @@ import pytest
 
 import redraft
 from redraft.cli import main
+from redraft.edits import Edit
 from redraft.errors import UsageError
 from redraft.reviewing import contents
 
@@ -47,3 +48,22 @@ def test_a_revision_shows_in_a_notebook_as_an_escaped_difference():
     shown = redraft.Revision("<b> tbe", "<b> the", [], [])._repr_html_()
     assert "&lt;b&gt;" in shown
     assert shown.index(">tbe</del>") < shown.index(">the</ins>")
+
+
+def test_what_is_protected_is_not_offered(write):
+    write({"a.txt": "tbe rnan"})
+    assert main(["review", "model", "a.txt", "-o", "r.html", "--protect", "rn.n"]) == 0
+    assert '"tbe","the"' in Path("r.html").read_text()
+    assert '"rnan","man"' not in Path("r.html").read_text()
+
+
+def test_each_line_is_reviewed_with_its_source(editor, write):
+    def copy_source(segments, *, sources, **options):
+        for line, (segment, source) in enumerate(zip(segments, sources, strict=True), 1):
+            yield [Edit(0, len(segment.text), segment.text, source, 0.9, line)]
+
+    editor.edit_segments = copy_source
+    write({"a.txt": "one\ntwo\n", "sources.txt": "un\r\ndeux\r\n"})
+    assert main(["review", "model", "a.txt", "--source", "sources.txt", "-o", "r.html"]) == 0
+    assert '"one","un"' in Path("r.html").read_text()
+    assert '"two","deux"' in Path("r.html").read_text()

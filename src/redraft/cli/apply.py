@@ -2,7 +2,7 @@
 
 import argparse
 
-from redraft.cli.file_arguments import add_reading_arguments, report
+from redraft.cli.file_arguments import add_file_arguments, add_reading_arguments, report
 
 EXAMPLE = "redraft apply review.jsonl pages/ -o corrected/"
 
@@ -10,9 +10,7 @@ EXAMPLE = "redraft apply review.jsonl pages/ -o corrected/"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("edits", metavar="EDITS.jsonl", help="from a review page, or from `redraft correct --edits`")
-    add("inputs", metavar="INPUT", nargs="*", help="the original files or folders (default: standard input)")
-    add("-o", "--output", help="a file, or a folder for several files (default: standard output)")
-    add("--in-place", action="store_true", help="replace the originals")
+    add_file_arguments(parser)
     add_reading_arguments(parser)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from redraft.cli.file_arguments import (
     add_editing_arguments,
+    add_file_arguments,
     add_reading_arguments,
     check_editing_arguments,
     report,
@@ -17,13 +18,7 @@ EXAMPLE = "redraft correct model pages/ -o corrected/ --edits edits.jsonl"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", type=Path, help="a folder written by `redraft train`")
-    inputs = add(
-        "inputs", metavar="INPUT", nargs="+", default=[], help="files or folders (default: standard input)"
-    )
-    # With nargs="*", Python 3.11 takes an option straight after MODEL to mean that there are no inputs.
-    inputs.required = False
-    add("-o", "--output", help="a file, or a folder for several files (default: standard output)")
-    add("--in-place", action="store_true", help="replace the originals")
+    add_file_arguments(parser)
     add("--edits", metavar="FILE.jsonl", help="list every edit made, one JSON object on each line")
     add("--words", metavar="FILE", type=Path, help="words to accept and to offer, such as names")
     add_editing_arguments(parser)

@@ -13,6 +13,17 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
+def add_file_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    inputs = add(
+        "inputs", metavar="INPUT", nargs="+", default=[], help="files or folders (default: standard input)"
+    )
+    # With nargs="*", Python 3.11 takes an option before the inputs to mean that there are none.
+    inputs.required = False
+    add("-o", "--output", help="a file, or a folder for several files (default: standard output)")
+    add("--in-place", action="store_true", help="replace the originals")
+
+
 def add_editing_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--min-confidence", metavar="P", type=float, help="from 0 to 1 (default: as chosen in training)")

@@ -8,7 +8,7 @@ from typing import Protocol, TypedDict
 from redraft.edits import Edit, Segment
 from redraft.errors import UsageError
 from redraft.files.plan import Plan, make_plan
-from redraft.files.rewriting import EditFinder, Outcome, Reading, rewrite_file, rewrite_files
+from redraft.files.rewriting import EditFinder, Outcome, Reading, rewrite_files
 from redraft.formats import Document, open_document
 
 __all__ = [
@@ -20,7 +20,7 @@ __all__ = [
     "correct_file",
     "edits_by",
     "make_plan",
-    "rewrite_file",
+    "read_sources",
     "rewrite_files",
 ]
 
@@ -67,7 +67,7 @@ def correct_file(
     if output is None and not in_place:
         raise UsageError(f"{path}: name an output, or pass in_place=True")
     plan = make_plan([path], output, in_place=in_place, edits=edits, source=source)
-    reading = Reading(format, None if column is None else str(column), encoding)
+    reading = Reading(format, column, encoding)
     return rewrite_files(plan, edits_by(editor, min_confidence, protect, source, encoding), reading)
 
 
@@ -80,16 +80,17 @@ def edits_by(
 ) -> EditFinder:
     """Let an editor find the edits. `source` is a file with one line for each segment."""
 
-    def sources() -> Iterator[str]:
-        with open_document(source, "text", encoding=encoding) as document:
-            yield from (segment.text for segment in document.segments())
-
     def find(document: Document) -> Iterator[list[Edit]]:
         return editor.edit_segments(
             document.segments(),
             min_confidence=min_confidence,
             protect=protect,
-            sources=sources() if source else None,
+            sources=read_sources(source, encoding) if source else None,
         )
 
     return find
+
+
+def read_sources(path: str | Path, encoding: str | None) -> Iterator[str]:
+    with open_document(path, "text", encoding=encoding) as document:
+        yield from (segment.text for segment in document.segments())

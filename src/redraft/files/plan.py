@@ -43,6 +43,11 @@ def make_plan(
     source: str | Path | None = None,
     also_read: Iterable[Path] = (),
 ) -> Plan:
+    if "" in (*inputs, output, edits, source):
+        # As from a shell variable that was never set. It would mean the whole working folder.
+        raise UsageError("a path is empty; name a file or a folder")
+    if edits == "-":
+        raise UsageError("--edits -: standard output is for the text; name a file for the edits")
     paths = [] if list(inputs) == ["-"] else list(map(Path, inputs))
     many = len(paths) > 1 or any(path.is_dir() for path in paths)
     if in_place and (output is not None or not paths):

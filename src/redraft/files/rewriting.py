@@ -22,13 +22,15 @@ from redraft.progress import progress_bar
 
 logger = logging.getLogger(__name__)
 
+_NO_WAY_TO_WRITE = errno.ENOSPC, errno.EDQUOT, errno.EPIPE
+
 EditFinder = Callable[[Document], Iterable[Sequence[Edit]]]
 """Reads a document's segments and gives one sorted list of edits for each."""
 
 
 class Reading(NamedTuple):
     format: str | None = None
-    column: str | None = None
+    column: str | int | None = None
     encoding: str | None = None
 
 
@@ -67,15 +69,17 @@ def rewrite_files(plan: Plan, find: EditFinder, reading: Reading, settings: str 
             try:
                 run.do(job)
             except (DataError, OSError) as error:
-                if not plan.many or getattr(error, "errno", None) in (
-                    errno.ENOSPC,
-                    errno.EDQUOT,
-                    errno.EPIPE,
-                ):
+                if not plan.many or getattr(error, "errno", None) in _NO_WAY_TO_WRITE:
                     raise
                 run.fail(job, error)
             run.bytes_done += size
     return run.outcome
+
+
+def failure(job: Job, error: DataError | OSError) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or job.input}: {error.strerror}; mend that and run again"
+    return str(error)
 
 
 @dataclass
@@ -103,9 +107,7 @@ class _Run:
             self._list(job, rows)
 
     def fail(self, job: Job, error: DataError | OSError) -> None:
-        message = str(error)
-        if isinstance(error, OSError):
-            message = f"{error.filename or job.input}: {error.strerror}; mend that and run again"
+        message = failure(job, error)
         if job.output and job.output != job.input and job.output.is_file():
             message += f" ({job.output} is from an earlier run)"
         logger.error("redraft: %s", message)

@@ -61,11 +61,15 @@ _BY_CONTENT = {
 
 @contextmanager
 def open_document(
-    path: str | Path | None, format: str | None = None, column: str | None = None, encoding: str | None = None
+    path: str | Path | None,
+    format: str | None = None,
+    column: str | int | None = None,
+    encoding: str | None = None,
 ) -> Iterator[Document]:
     """Open a file, or standard input for None. `column` is a name, or a number from 1."""
     if format is not None and format not in FORMATS:
         raise UsageError(f"--format {format}: no such format; choose from {', '.join(FORMATS)}")
+    column = None if column is None else str(column)
     with open_text(None if path is None else Path(path), encoding) as file:
         format = format or detect_format(file, tabular=column is not None)
         blocks = _READERS[format](file) if format in _READERS else _COLUMN_READERS[format](file, column)
@@ -81,7 +85,10 @@ def detect_format(file: TextFile, tabular: bool = False) -> str:
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix in {*_MARKUP_SUFFIXES, ".json"} or re.match(r"\s*(<\?xml|<html|%PDF-|\{\\rtf)", file.head):
-        raise DataError(f"{file.name}: not a format that redraft edits; save it as text, or use --format")
+        raise DataError(
+            f"{file.name}: not a format that redraft reads; "
+            "save it as text, CSV or JSON Lines, or correct it with --format text"
+        )
     if tabular:
         return "tsv" if "\t" in file.head else "csv"
     return "text"

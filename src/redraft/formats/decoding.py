@@ -9,11 +9,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TextIO, cast
+from typing import TYPE_CHECKING, TextIO, cast
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from redraft.errors import DataError, UsageError
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
 
 logger = logging.getLogger(__name__)
 # It warns of replacing characters in its trial decoding, which is thrown away.
@@ -24,6 +27,7 @@ MAX_CHARACTERS = 64_000_000
 
 BOM = "\ufeff"
 _BLOCK = 1 << 16
+_LEAST_HEAD = 1 << 12
 _HIGH_BYTES = bytes(range(128, 256))
 # These codecs add a byte order mark of their own when they write, whether or not the file had one.
 _WITHOUT_BOM = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
@@ -57,13 +61,31 @@ class TextFile:
         if (place := text.find("\0")) >= 0:
             raise self.error(
                 line + text.count("\n", 0, place),
-                f"binary data, or not {self.encoding}; save it as text, or name its encoding with --encoding",
+                f"a byte that is not {self.encoding} text; "
+                "mend it, save the file as text, or name its encoding with --encoding",
             )
         return text
 
 
 # Bytes that cannot be decoded read as NUL, so that one check names the line of these and of binary data.
 codecs.register_error("redraft.nul", lambda error: ("\0", cast(UnicodeDecodeError, error).end))
+
+
+class _Pipe(io.RawIOBase):
+    """A pipe whose first read shows enough to tell the format by, however slowly it is written."""
+
+    def __init__(self, raw: io.FileIO) -> None:
+        head = b""
+        while len(head) < _LEAST_HEAD and (part := raw.read(_BLOCK - len(head))):
+            head += part
+        self._head = io.BytesIO(head)
+        self._rest = raw if len(head) >= _LEAST_HEAD else io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int | None:
+        return self._head.readinto(buffer) or self._rest.readinto(buffer)
 
 
 @contextmanager
@@ -73,7 +95,10 @@ def open_text(path: Path | None, encoding: str | None = None) -> Iterator[TextFi
     A byte order mark comes first, then `encoding`, what markup declares, UTF-8 and Windows-1252.
     """
     name = str(path or "standard input")
-    with io.BufferedReader(io.FileIO(path or sys.stdin.fileno(), closefd=bool(path)), _BLOCK) as stream:
+    with io.FileIO(path or sys.stdin.fileno(), closefd=bool(path)) as raw:
+        stream: io.BufferedReader[io.RawIOBase] = io.BufferedReader(
+            raw if raw.seekable() else _Pipe(raw), _BLOCK
+        )
         head = stream.peek()
         codec = _encoding(head, _sample(stream), encoding)
         text = head.decode(codec, "ignore")
@@ -89,19 +114,29 @@ def open_text(path: Path | None, encoding: str | None = None) -> Iterator[TextFi
 def _encoding(head: bytes, sample: bytes, named: str | None) -> str:
     if named:
         try:
-            "text".encode(named)
-        except LookupError:
+            b"text".decode(named, "ignore")
+        except (LookupError, UnicodeError):
             raise UsageError(f"--encoding {named}: no such encoding; try a name such as cp1251") from None
     declared = head.lstrip().startswith(b"<") and EncodingDetector.find_declared_encoding(head, is_html=True)
     # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
     allowed = [*([declared] if declared and declared != "utf-16" else []), "utf-8", "windows-1252"]
+    if _mostly_utf_8(sample):
+        # A damaged byte is then refused, with its line. As Windows-1252, every other accent would be misread.
+        allowed.pop()
     found = UnicodeDammit(sample, user_encodings=allowed)
     fitting = found.original_encoding if found.original_encoding in allowed else None
     codec = codecs.lookup(found.detector.sniffed_encoding or named or fitting or "utf-8").name
     return _WITHOUT_BOM.get(codec, codec)
 
 
-def _sample(stream: "io.BufferedReader[io.FileIO]") -> bytes:
+def _mostly_utf_8(sample: bytes) -> bool:
+    """Text in Windows-1252 seldom makes even one letter of UTF-8 by chance."""
+    sound = sample.decode("utf-8", "ignore")
+    letters = len(sound) - len(sound.encode("ascii", "ignore"))
+    return letters >= len(sample) - len(sound.encode())
+
+
+def _sample(stream: "io.BufferedReader[io.RawIOBase]") -> bytes:
     """Give the first bytes that are not plain ASCII, without consuming them. A pipe shows only its start."""
     block = stream.peek()
     if stream.seekable():

@@ -1,7 +1,6 @@
 """Edits at their smallest, and their passage between two copies of a text that need not agree."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from rapidfuzz.distance import Levenshtein
 
@@ -28,7 +27,11 @@ def narrowed(edits: Iterable[Edit]) -> list[Edit]:
 
 
 def shifted(edits: Iterable[Edit], offset: int) -> list[Edit]:
-    return [replace(edit, start=edit.start + offset, end=edit.end + offset) for edit in edits]
+    # Spelled out, since `dataclasses.replace` takes several times as long.
+    return [
+        Edit(e.start + offset, e.end + offset, e.old, e.new, e.confidence, e.line, e.file, e.id)
+        for e in edits
+    ]
 
 
 def carried(edits: Iterable[Edit], text: str, copy: str) -> Iterator[Edit]:

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from redraft.errors import DataError
@@ -151,7 +151,11 @@ def _dialect(file: TextFile, sample: list[str], format: str) -> Dialect:
         if not rows or rows[-1].line < len(sample) / 2:
             rows = trial(delimiter, quoted=False)
         width = _usual_width(rows)
-        return sum(len(row.cells) == width for row in rows) if width > 1 else 0
+        return sum(len(row.cells) == width for row in rows) if width > 1 and not _is_prose(rows) else 0
+
+    def leaves_whole(delimiter: str) -> bool:
+        rows = trial(delimiter)
+        return _reads_all(rows, sample) and all(len(row.cells) <= 1 for row in rows)
 
     if stated := re.match(r"sep=(.)[\r\n]", file.head):
         delimiter = stated[1]
@@ -160,14 +164,32 @@ def _dialect(file: TextFile, sample: list[str], format: str) -> Dialect:
     else:
         delimiter = max("\t;,|", key=evenness)
         if not evenness(delimiter):
-            delimiter = "\t" if format == "tsv" else ","
+            # One column. Where a spreadsheet would use semicolons, it leaves commas bare, and the reverse.
+            delimiter = next(filter(leaves_whole, ",;" if format == "csv" else ""), "\t")
     return Dialect(delimiter, delimiter != "\t" or _spreadsheet_quoting(trial("\t"), sample))
+
+
+def _is_prose(rows: list[Row]) -> bool:
+    """Tell whether the delimiter is only punctuation: some lines lack it, and spaces follow it."""
+
+    def is_title(row: Row) -> bool:
+        return len(row.cells) == 1 and key(row.cells[0]) not in DRAFT_NAMES
+
+    body = list(dropwhile(is_title, (row for row in rows if row.filled)))
+    later = [cell for row in body for cell in row.cells[1:] if cell]
+    spaced = sum(cell.startswith(" ") for cell in later) > len(later) / 2
+    return spaced and any(len(row.cells) == 1 for row in body)
+
+
+def _reads_all(rows: list[Row], sample: list[str]) -> bool:
+    """A sample that is cut short may end inside a quoted cell."""
+    size = sum(map(len, sample))
+    return sum(len(row.raw) for row in rows) >= size * (0.9 if size > _SAMPLE_CHARACTERS else 1)
 
 
 def _spreadsheet_quoting(rows: list[Row], sample: list[str]) -> bool:
     """Tell whether tab-separated rows, read as if quoted, use their marks as a spreadsheet would."""
-    cut_short = sum(map(len, sample)) > _SAMPLE_CHARACTERS
-    if sum(len(row.raw) for row in rows) < sum(map(len, sample)) * (0.9 if cut_short else 1):
+    if not _reads_all(rows, sample):
         return False
     width = _usual_width(rows)
     wrapped: list[str] = []

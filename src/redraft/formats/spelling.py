@@ -21,6 +21,10 @@ class Spelling:
 
     def splice(self, raw: str, edits: list[Edit]) -> str:
         """Make edits whose offsets count in `read(raw)`. All markup stays."""
+        if not self.special.search(raw) and all(self.escape(edit.new) == edit.new for edit in edits):
+            plain = apply_edits(raw, edits)
+            if not self.special.search(plain):
+                return plain
         spelled = self._splice(raw, edits, respell=False)
         if self.read(spelled) == apply_edits(self.read(raw), edits):
             return spelled

@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, pairwise
 
 from redraft.edits import Edit, Segment, apply_edits
 from redraft.formats.decoding import TextFile
@@ -21,17 +20,18 @@ _VTT = Spelling(
     lambda match: "" if match[0] == "<" else html.unescape(match),
     escape_text,
 )
-_TIMING = re.compile(r"\s*-?\d+:[\d:,.]+\s*-->")
+# Word processors and translation sites put spaces in times, and dashes in arrows.
+_TIMING = re.compile(r"\s*-?\d+:[\d:,.\s]++[-–—]+ ?>")
+# However loosely a file is laid out, this may be a cue's number. Joined files leave byte order marks.
+_NUMBER = re.compile(r"[\s\ufeff]*\d+\s*")
 _OPENING = re.compile(r"\s*(?:[-–—]\s*|>>\s*)?(?:[A-Z][A-Z\d .'#]*:(?:\s+|$))?")
 
 
 def read_srt(file: TextFile) -> Iterator[Block]:
     cue = 0
-    for number, (line, following) in enumerate(pairwise(chain(file.lines(), [""])), 1):
+    for number, line in enumerate(file.lines(), 1):
         if _TIMING.match(line):
             cue += 1
-            yield Block(line)
-        elif not line.strip() or (line.strip().isdecimal() and _TIMING.match(following)):
             yield Block(line)
         else:
             yield _cue_line(file, number, line, cue, _SRT) if cue else Block(line)
@@ -59,7 +59,7 @@ def _cue_line(file: TextFile, number: int, line: str, cue: int, spelling: Spelli
             number, f"a line of a cue is past the limit of {MAX_CUE_LINE:,} characters; break it"
         )
     opening, text = _read(line.rstrip("\r\n"), spelling)
-    if not text:
+    if not text or _NUMBER.fullmatch(line):
         return Block(line)
     new_speaker = bool(opening.strip()) or line.startswith(("<v ", "<v."))
     return Block(line, [Segment(text, not new_speaker, f"cue {cue}")], partial(_rewrite, line, spelling))
@@ -83,7 +83,7 @@ def _rewrite(line: str, spelling: Spelling, edits: list[list[Edit]]) -> tuple[st
         trial = spelling.splice(raw, parts)
         wanted = apply_edits(text, [*held, edit])
         # An empty line would end the cue, an arrow would start one, and so might a lone number.
-        sound = wanted and "-->" not in trial and not (spelling is _SRT and trial.strip().isdecimal())
+        sound = wanted and "-->" not in trial and not (_NUMBER.fullmatch(trial) or _TIMING.match(trial))
         if sound and _read(trial, spelling) == (opening, wanted):
             held.append(edit)
             written = trial

@@ -68,7 +68,12 @@ def choose_columns(table: Table, rows: Sequence[Row], wanted: Sequence[str]) -> 
         )
     labels = [index for index in used if _holds_identifiers(rows, index)]
     if len(used) == 2 and len(labels) != 1:
-        return used[::-1] if target == used[0] or draft == used[1] else used
+        if target == used[0] or draft == used[1]:
+            logger.info(
+                "%s: by its header, the draft is in the second column; if not, use --columns", table.name
+            )
+            return used[::-1]
+        return used
     # A draft is more like its target than like its source.
     if len(used) == 3 and not (header or labels) and _likeness(rows, *used[1:]) > _likeness(rows, *used[:2]):
         return used

@@ -1,5 +1,6 @@
 """The stretches that two texts share, in whatever order, found by seeding, chaining and extending."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
@@ -46,11 +47,11 @@ class Stretch:
         return slice(self.matches[0].target, self.matches[-1].target + self.matches[-1].length)
 
     def take(self, match: Match) -> bool:
-        """Add a match if it reads on from the last."""
+        """Add a match with a like offset, if it reads on from the last."""
         last = self.matches[-1]
         gaps = match.draft - last.draft - last.length, match.target - last.target - last.length
         overlap = max(0, -min(gaps))
-        if overlap >= match.length or max(gaps) > _LONGEST_GAP or abs(gaps[0] - gaps[1]) > _DRIFT:
+        if overlap >= match.length or max(gaps) > _LONGEST_GAP:
             return False
         self.matches.append(Match(match.draft + overlap, match.target + overlap, match.length - overlap))
         return True
@@ -81,9 +82,10 @@ def shared_stretches(draft: str, target: str) -> list[Stretch]:
     """Give stretches that overlap on neither side, in the draft's order."""
     drafts, targets = _Side(draft), _Side(target)
     stretches = []
-    for chain in sorted(_chains(draft, target), key=lambda chain: -chain.seeded):
+    least = min(_LEAST_SEEDED, len(draft) // 3)
+    for chain in sorted(_chains(draft, target, least), key=lambda chain: -chain.seeded):
         for stretch in _free_parts(chain, drafts, targets):
-            if stretch.seeded >= min(_LEAST_SEEDED, len(draft) // 3):
+            if stretch.seeded >= least:
                 stretches.append(stretch)
                 drafts.claim(stretch.draft)
                 targets.claim(stretch.target)
@@ -92,16 +94,23 @@ def shared_stretches(draft: str, target: str) -> list[Stretch]:
     return sorted(stretches, key=lambda stretch: stretch.draft.start)
 
 
-def _chains(draft: str, target: str) -> list[Stretch]:
+def _chains(draft: str, target: str, least: int) -> list[Stretch]:
+    """Give the chains with `least` characters seeded. Long texts share many lone seeds by chance."""
     chains: list[Stretch] = []
-    recent: list[Stretch] = []
+    recent: deque[tuple[int, Stretch]] = deque(maxlen=_OPEN_CHAINS)
     for match in _seeds(draft, target):
-        place = next((place for place, chain in enumerate(recent) if chain.take(match)), None)
-        if place is None:
-            chains.append(Stretch([match]))
-        recent.insert(0, chains[-1] if place is None else recent.pop(place))
-        del recent[_OPEN_CHAINS:]
-    return chains
+        offset = match.target - match.draft
+        for place, (last_offset, chain) in enumerate(recent):
+            if abs(offset - last_offset) <= _DRIFT and chain.take(match):
+                del recent[place]
+                break
+        else:
+            chain = Stretch([match])
+            if len(recent) == _OPEN_CHAINS and (closed := recent[-1][1]).seeded >= least:
+                chains.append(closed)
+        recent.appendleft((offset, chain))
+    chains += (chain for _, chain in recent if chain.seeded >= least)
+    return sorted(chains, key=lambda chain: chain.matches[0])
 
 
 def _seeds(draft: str, target: str) -> Iterator[Match]:

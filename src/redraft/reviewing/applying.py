@@ -31,7 +31,7 @@ def apply(
     plan = make_plan(paths, output, in_place=in_place, also_read=[Path(edits)])
     rows = read_decisions(edits)
     by_input = _share_out(rows, [str(job.input or "standard input") for job in plan.jobs], str(edits))
-    reading = Reading(format, None if column is None else str(column), encoding)
+    reading = Reading(format, column, encoding)
 
     def find(document: Document) -> list[list[Edit]]:
         return _checked(by_input.get(document.name, []), list(document.segments()), document.name)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from redraft.edits import Edit, Segment
 from redraft.errors import DataError, UsageError
 from redraft.files import Plan, Reading
+from redraft.files.rewriting import failure
 from redraft.formats import open_document
 from redraft.progress import progress_bar
 from redraft.reviewing.context import RunningText
@@ -75,8 +76,8 @@ def gather(plan: Plan, find: Callable[[list[Segment]], Iterable[list[Edit]]], re
             except (DataError, OSError) as error:
                 if not plan.many:
                     raise
-                logger.error("redraft: %s", error)
-                contents.failed.append(str(error))
+                contents.failed.append(failure(job, error))
+                logger.error("redraft: %s", contents.failed[-1])
     if not contents.files:
         raise DataError("none of the files could be read, so no page was written")
     return contents

@@ -1,12 +1,12 @@
 """The JSON Lines that `correct --edits` writes, and that a review page adds decisions to."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from redraft.edits import Edit
-from redraft.errors import DataError
+from redraft.formats.decoding import open_text
+from redraft.formats.jsonl import read_records
 
 _REQUIRED = ("line", "start", "end", "old", "new")
 _KINDS: dict[str, tuple[str, tuple[type, ...]]] = {
@@ -65,25 +65,19 @@ class Decision:
 def read_decisions(path: str | Path) -> list[Decision]:
     """Read every row, in order. Blank lines and unknown fields are passed over."""
     decisions = []
-    with Path(path).open("rb") as stream:
-        for number, row in enumerate(stream, 1):
+    with open_text(Path(path)) as file:
+        for number, _, fields in read_records(file):
             try:
-                if row.strip():
-                    decisions.append(_parse(row))
+                if fields is not None:
+                    decisions.append(_parse(fields))
             except ValueError as error:
-                raise DataError(
-                    f"{path}, line {number}: {error}; give a file from `correct --edits` or a review page"
+                raise file.error(
+                    number, f"{error}; give a file from `correct --edits` or a review page"
                 ) from None
     return decisions
 
 
-def _parse(row: bytes) -> Decision:
-    try:
-        fields = json.loads(row)
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict):
-        raise ValueError("this is not a JSON object")
+def _parse(fields: dict[str, Any]) -> Decision:
     known = {name: value for name, value in fields.items() if name in _KINDS and value is not None}
     if missing := [name for name in _REQUIRED if name not in known]:
         raise ValueError(f'"{missing[0]}" is missing')

@@ -14,8 +14,7 @@ from jinja2 import Environment, StrictUndefined
 
 from redraft.atomic import atomic_file
 from redraft.errors import UsageError
-from redraft.files import Reading, make_plan
-from redraft.formats import open_document
+from redraft.files import Reading, make_plan, read_sources
 from redraft.reviewing.contents import Contents, gather
 
 if TYPE_CHECKING:
@@ -56,13 +55,10 @@ def review(
         raise UsageError(f"a confidence lies between 0 and 1, not at {min_confidence}")
     # Planned as a run in place that lists its edits, which finds the files and keeps the page off them.
     plan = make_plan(paths, None, in_place=True, edits=output, source=source)
-    reading = Reading(format, None if column is None else str(column), encoding)
+    reading = Reading(format, column, encoding)
     threshold = editor.policy.min_confidence if min_confidence is None else min_confidence
     floor = min(threshold, 1) / 2
-    sources = None
-    if source:
-        with open_document(source, "text", encoding=encoding) as document:
-            sources = [segment.text for segment in document.segments()]
+    sources = read_sources(source, encoding) if source else None
     find = partial(editor.edit_segments, min_confidence=floor, protect=protect, sources=sources)
     with atomic_file(output) as stream:
         contents = gather(plan, find, reading)

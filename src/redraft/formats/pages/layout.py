@@ -105,7 +105,7 @@ class Layout(ABC):
     def _rewrite(self, edits: list[list[Edit]]) -> tuple[str, list[list[Edit]]]:
         held = {line: self._edit(line, some) for line, some in zip(self.lines, edits, strict=True) if some}
         self.finish({line: some for line, some in held.items() if some})
-        if self._heirs and self.reference_attribute:
+        if self._heirs and self.reference_attribute and self.reference_attribute in self.top.source:
             for element in self.top.walk():
                 if heir := self._heirs.get(element.attributes.get(self.reference_attribute, "")):
                     element.set(self.reference_attribute, heir)

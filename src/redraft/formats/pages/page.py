@@ -115,8 +115,9 @@ def _readings(element: Element) -> list[Element]:
 
 def _text(element: Element) -> str:
     for reading in _readings(element)[:1]:
-        for text in reading.named("Unicode"):
-            return XML.read(text.content)
+        for text in reading.children:
+            if text.name == "Unicode":
+                return XML.read(text.content)
     return ""
 
 

@@ -1,6 +1,9 @@
 """Trees of elements from expat and `html.parser`, which report positions. Neither fetches anything."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html.parser import HTMLParser
 from xml.parsers import expat
 
@@ -37,6 +40,19 @@ class _Builder:
         element.end = self.source.index(">", position) + 1 if has_tag else position
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A growing tree holds no garbage, and looking for some again and again would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def parse_xml(file: TextFile, source: str, opaque: str = "") -> Element:
     """Give a nameless element that holds the document. To save time, `opaque` ones get no children."""
     builder = _Builder(file, source)
@@ -44,10 +60,13 @@ def parse_xml(file: TextFile, source: str, opaque: str = "") -> Element:
     parser = expat.ParserCreate("utf-8")
     parser.specified_attributes = True
     seen_bytes = seen_characters = 0
+    only_ascii = source.isascii()
 
     def position() -> int:
         nonlocal seen_bytes, seen_characters
         index = parser.CurrentByteIndex
+        if only_ascii:
+            return index
         seen_characters += len(data[seen_bytes:index].decode())
         seen_bytes = index
         return seen_characters

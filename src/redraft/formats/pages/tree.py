@@ -66,7 +66,8 @@ class Element:
         waiting = [self]
         while waiting:
             yield (element := waiting.pop())
-            waiting += reversed(element.children)
+            if element.children:
+                waiting += element.children[::-1]
 
     def named(self, name: str) -> list["Element"]:
         return [child for child in self.children if child.name == name]
@@ -151,7 +152,7 @@ class Element:
     def _written_children(self) -> Iterator[str]:
         position = self.content_start
         for child in self.children:
-            if child.start < position:
+            if child.start < position or not child._changed:
                 continue
             nodes, end = child._replacement or ([child], child.end)
             gap = self.source[position : child.start]
@@ -165,5 +166,7 @@ class Element:
         return match.end() if (match := _NAME.match(self.tag)) else 0
 
     def _touch(self) -> None:
-        for element in (self, *self.ancestors()):
+        element: Element | None = self
+        while element and not element._changed:
             element._changed = True
+            element = element.parent

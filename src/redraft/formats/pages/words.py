@@ -1,6 +1,5 @@
 """From edits of a line's text to changes of its words."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -21,7 +20,7 @@ class Run(NamedTuple):
 
 
 def one_line(text: str) -> str:
-    return re.sub("[\t\r\n]", " ", text)
+    return text.replace("\t", " ").replace("\r", " ").replace("\n", " ")
 
 
 def find_spans(text: str, words: Sequence[str]) -> list[Span] | None:
