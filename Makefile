@@ -3,10 +3,10 @@ BIN := .venv/bin
 
 .PHONY: demo test
 
-demo: .venv/installed
+demo: .venv/installed .venv/compiled
 	$(BIN)/redraft demo
 
-test: .venv/installed
+test: .venv/installed .venv/compiled
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -15,4 +15,9 @@ test: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,gym]"
+	touch $@
+
+# Numba's cache notices a change to a function's own file, but not to the files that it calls into.
+.venv/compiled: $(shell find src -name '*.py') | .venv/installed
+	find src -name '*.nb[ic]' -delete
 	touch $@

@@ -5,8 +5,9 @@ Where passages are cut follows from the text alone, so a pipe, a file and any ba
 
 import re
 import unicodedata
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -38,9 +39,9 @@ class Line:
         """Turn a replacement in the composed text into an edit, unless it would split a character."""
         text = self.segment.text
         if self._offsets is not None:
-            if start not in self._offsets or end not in self._offsets:
-                return None
             start, end = self._offsets[start], self._offsets[end]
+            if min(start, end) < 0:
+                return None
             if unicodedata.is_normalized("NFD", text[max(start - 200, 0) : end + 200]):
                 new = unicodedata.normalize("NFD", new)
         return Edit(start, end, text[start:end], new, confidence, self.number, None, self.segment.id)
@@ -53,6 +54,11 @@ class Piece(NamedTuple):
     line: Line
     start: int
     length: int
+
+    def place(self, step: Step) -> Step:
+        """Count a step's offsets from the start of this piece's line."""
+        shift = self.start - self.position
+        return Step(step.round, step.start + shift, step.end + shift, *step[3:-1], self.line.number)
 
 
 @dataclass(slots=True)
@@ -97,7 +103,7 @@ class Passage:
                 if not any(guard.forbids(line.segment.text, edit) for line, edit in edits):
                     for line, edit in edits:
                         line.edits.append(edit)
-                        line.steps += steps
+                        line.steps += (self.pieces[first].place(step) for step in steps)
                         steps = ()
 
 
@@ -180,17 +186,19 @@ def _share_out(
     return edits
 
 
-def _original_offsets(text: str) -> dict[int, int]:
-    """For each place in the composed text that lies between two whole characters, its place in `text`."""
-    offsets = {0: 0}
-    composed_length = start = 0
-    for end in range(1, len(text) + 1):
-        following = text[end : end + 1]
-        if following and unicodedata.combining(following):
+def _original_offsets(text: str) -> Sequence[int]:
+    """For each place in the composed text, its place in `text`, or -1 if it lies inside a character."""
+    offsets = array("i", [0])
+    for run in re.finditer(r"(?s)[\0-\x7f]+(?![^\0-\x7f])|.[^\0-\x7f]*", text):
+        start = run.start()
+        if unicodedata.is_normalized("NFC", run[0]):
+            offsets.extend(range(start + 1, run.end() + 1))
             continue
-        cluster = unicodedata.normalize("NFC", text[start:end])
-        apart = cluster + unicodedata.normalize("NFC", following)
-        if unicodedata.normalize("NFC", cluster + following) == apart:
-            composed_length += len(cluster)
-            offsets[composed_length] = start = end
+        for end in range(start + 1, run.end() + 1):
+            if (following := text[end : min(end + 1, run.end())]) and unicodedata.combining(following):
+                continue
+            cluster = unicodedata.normalize("NFC", text[start:end])
+            apart = cluster + unicodedata.normalize("NFC", following)
+            if unicodedata.normalize("NFC", cluster + following) == apart:
+                offsets.extend([-1] * (len(cluster) - 1) + [start := end])
     return offsets

@@ -8,7 +8,7 @@ from redraft.edits import apply_edits
 
 
 class Step(NamedTuple):
-    """An edit as it was chosen. Its offsets are in the passage as it stood in that round."""
+    """An edit as it was chosen. Its offsets are in the text as it stood in that round."""
 
     round: int
     start: int
@@ -17,6 +17,7 @@ class Step(NamedTuple):
     new: str
     q: float
     confidence: float
+    line: int = 1
 
 
 class Change(NamedTuple):

@@ -71,15 +71,14 @@ def train(
             drafts = read_examples(data, scorer, columns, encoding)
             editor = train_on_reward(before, drafts, scorer, clock, seed)
         else:
-            clean = (
-                [unicodedata.normalize("NFC", line) for line in read_texts(text, encoding)] if text else []
-            )
+            lines = [] if text is None else read_texts(text, encoding)
+            clean = [unicodedata.normalize("NFC", line) for line in lines]
             if data is None:
                 pairs, clean = typical_pairs(clean, np.random.default_rng(seed)), []
             else:
                 pairs = read_pairs(cast(PairData, data), columns=columns, encoding=encoding)
             dev_pairs = None if dev is None else read_pairs(dev, columns=columns, encoding=encoding)
-            _check_pairs(pairs, dev_pairs, _name(data or text), generate)
+            _check_pairs(pairs, dev_pairs, _name(text if data is None else data), generate)
             editor = _train_on_pairs(pairs, dev_pairs, clean, before, generate, clock, seed)
     if editor.policy.min_confidence > 1:
         log.warning(

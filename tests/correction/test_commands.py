@@ -119,6 +119,32 @@ def test_a_damaged_model_is_named(fails, name):
     assert f"{path}: the model is damaged" in fails("correct model page.txt")
 
 
+def test_changed_settings_count_as_damage(fails):
+    manifest = Path("model/model.json")
+    manifest.write_text(manifest.read_text().replace('"characters": "', '"characters": "x'))
+    assert "the model is damaged" in fails("correct model page.txt")
+
+
+def test_ctrl_c_is_one_line_and_keeps_the_earlier_model(fails, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("redraft.training.corrector.fit_tagger", interrupt)
+    before = contents(".")
+    assert "interrupted" in fails("train pairs.tsv -o model", 130)
+    assert contents(".") == before
+
+
+def test_the_demo_keeps_its_model_and_names_the_next_command(monkeypatch, capsys):
+    monkeypatch.setattr("redraft.sample.TRAIN", Path("pairs.tsv"))
+    monkeypatch.setattr("redraft.sample.TEST", Path("pairs.tsv"))
+    monkeypatch.setattr("redraft.train", lambda *_, **__: redraft.load("model"))
+    assert main(["demo"]) == 0
+    shown = capsys.readouterr().out
+    assert all(part in shown for part in ("before", "-]{+", "CER", "| redraft correct redraft-demo"))
+    assert redraft.load("redraft-demo").correct("tbe").text == "the"
+
+
 def test_a_newer_model_asks_for_an_upgrade(fails):
     manifest = Path("model/model.json")
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 99}))

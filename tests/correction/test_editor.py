@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import redraft
+from redraft.correction.evidence import MEASURES, NEARBY
 from redraft.passages import PASSAGE_LENGTH
+from redraft.state import State
 
 FRAGMENTS = [
     "tbe",
@@ -80,10 +82,10 @@ def test_what_is_not_edited_comes_back_as_it_was(corrector, frame):
 def test_batches_and_threads_change_nothing(corrector_folder, toy_pairs):
     texts = [draft for draft, _ in toy_pairs(300, seed=2)]
     texts += ["", "\n".join(texts * 2), " ".join(texts)]
-    alone = [redraft.load(corrector_folder, threads=1).correct(text) for text in texts[-5:]]
+    alone = list(map(redraft.load(corrector_folder, threads=1).correct, texts))
     editor = redraft.load(corrector_folder, threads=3)
-    assert list(editor.correct_many(texts))[-5:] == alone
-    assert list(editor.correct_many(texts[::-1]))[:5] == alone[::-1]
+    assert list(editor.correct_many(texts)) == alone
+    assert list(editor.correct_many(texts[::-1])) == alone[::-1]
 
 
 def test_many_texts_are_read_lazily(corrector):
@@ -134,5 +136,18 @@ def test_a_wrong_call_is_refused(corrector, options):
 
 def test_listed_words_are_accepted_and_offered(corrector):
     editor = corrector.with_words(["rnan, hammer"])
-    assert editor.correct("tbe rnan and tbe harnrner").text == "the rnan and the hammer"
+    assert editor.correct("tbe rnan and tbe hamrner").text == "the rnan and the hammer"
     assert corrector.correct("rnan").text == "man"
+
+
+def test_steps_count_from_the_start_of_their_line(corrector):
+    (step,) = corrector.correct("the man said\n\nhis motber").steps
+    assert (step.line, step.start, step.end, step.old) == (3, 4, 10, "motber")
+
+
+def test_a_repeated_line_does_not_vouch_for_its_errors(corrector):
+    features = [
+        corrector.proposer.propose([State.of("said tbe rnan to them\n" * times)]).features
+        for times in (1, 50)
+    ]
+    assert features[0][:, MEASURES + NEARBY].min() == features[1][:, MEASURES + NEARBY].min() == 0

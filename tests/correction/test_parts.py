@@ -31,7 +31,7 @@ def spelled(tagged, labels):
 
 
 def test_every_context_of_the_ngram_model_is_a_distribution():
-    alphabet = Alphabet.of([TEXT])
+    alphabet = Alphabet.of(TEXT)
     trie = count_language(TEXT, alphabet).characters
     node = ROOT
     for symbol in alphabet.encode("the cat ate nothing"):
@@ -41,7 +41,7 @@ def test_every_context_of_the_ngram_model_is_a_distribution():
 
 
 def test_counts_add_to_earlier_ones():
-    alphabet = Alphabet.of([TEXT])
+    alphabet = Alphabet.of(TEXT)
     once = count_language(TEXT, alphabet)
     for first, second in zip(once, count_language(TEXT, alphabet, once), strict=True):
         assert np.array_equal(first[["symbol", "first"]], second[["symbol", "first"]])
@@ -49,7 +49,7 @@ def test_counts_add_to_earlier_ones():
 
 
 def test_the_memory_matches_whole_words_and_adds_up():
-    alphabet = Alphabet.of([TEXT])
+    alphabet = Alphabet.of(TEXT)
     memory = remember(Counter({("the", "then"): 1}), "the then the", alphabet)
     memory = remember(Counter({("the", "then"): 2, ("a t", "at"): 1}), "the a t", alphabet, memory)
     matches = recall(memory, alphabet.encode("\nthen the a t\n"), alphabet.folded)
@@ -68,7 +68,13 @@ def test_the_memory_matches_whole_words_and_adds_up():
     ],
 )
 def test_unseen_capitals_are_restored(old, new, expected):
-    assert Alphabet.of(["vnd und lol zu hause"]).restore_case(old, new) == expected
+    assert Alphabet.of("vnd und lol zu hause").restore_case(old, new) == expected
+
+
+def test_a_letter_that_only_targets_showed_is_out_of_reach():
+    alphabet = Alphabet.of("cafe", "café")
+    assert alphabet.read("café").locked.tolist() == [True, False, False, False, True, True]
+    assert not alphabet.grown(Alphabet.of("é")).read("café").locked[4]
 
 
 def test_labels_and_noise_both_spell_right_text(toy_pairs):
@@ -101,6 +107,11 @@ def test_long_rows_are_cut_without_loss(toy_pairs, space):
 def test_a_page_is_held_out_whole():
     blocks = in_blocks([Pair("some text", "some text", page=line // 50) for line in range(500)])
     assert [{line.page for line in block} for block in blocks] == [{page} for page in range(10)]
+
+
+def test_a_book_among_short_pages_is_split():
+    blocks = in_blocks([Pair("some text", "some text", page=min(line // 8, 5)) for line in range(5000)])
+    assert max(map(len, blocks)) < 5000 / 5
 
 
 def test_the_exported_tagger_agrees_with_the_trained_one(corrector, toy_pairs):

@@ -3,7 +3,9 @@
 import json
 import random
 
+import numpy as np
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 import redraft
 from redraft.reviewing.context import REACH
@@ -65,7 +67,7 @@ def test_a_script_with_no_spaces_and_thousands_of_characters():
 
 def test_going_on_learns_new_characters_and_keeps_the_old(corrector, toy_pairs):
     new = [(f"{draft} caf3", f"{target} café") for draft, target in toy_pairs(40, seed=5)]
-    editor = redraft.train(new, from_model=corrector, threads=1)
+    editor = redraft.train(np.array(new), from_model=corrector, threads=1)
     assert editor.correct("tbe rnan said caf3").text == "the man said café"
     assert errors(editor, toy_pairs(100, seed=6)) < 1
 
@@ -92,7 +94,17 @@ def test_a_reward_alone_changes_what_is_edited_within_its_allowance(corrector, t
 def test_a_built_in_reward_is_chosen_by_name(corrector, toy_pairs):
     keeping = [(draft, draft) for draft, _ in toy_pairs(200)]
     editor = redraft.train(keeping, from_model=corrector, reward="edit-distance", threads=1)
-    assert editor.correct("tbe rnan").edits == []
+    assert editor.correct("tbe rnan", min_confidence=0).edits == []
+
+
+def test_a_reward_sees_a_few_pages_as_they_were_given(corrector, toy_pairs):
+    pages = dict(tuple(map("\n".join, zip(*toy_pairs(20, seed), strict=True))) for seed in range(3))
+
+    def closeness(drafts, outputs):
+        return list(map(Levenshtein.similarity, map(pages.__getitem__, drafts), outputs))
+
+    editor = redraft.train(list(pages), from_model=corrector, reward=closeness, threads=1)
+    assert editor.correct("tbe man").text == "the man"
 
 
 @pytest.mark.parametrize(
@@ -154,6 +166,13 @@ def test_retyped_text_becomes_a_correction(corrector, tmp_path):
     editor = redraft.train(from_model=corrector, feedback=feedback)
     assert "Ørnan" in editor.proposer.propose([State.of("both rnan went")]).replacement
     assert "man" not in editor.correct("the rnan said").text.split()
+
+
+def test_accepting_a_capital_does_not_change_how_it_is_read(corrector, tmp_path):
+    retyped = {"decision": "accept", "proposed": "man", "new": "Ronan"}
+    feedback = review_file(tmp_path / "review.jsonl", corrector, ["the rnan"], lambda edit: retyped)
+    alphabet = redraft.train(from_model=corrector, feedback=feedback).proposer.alphabet
+    assert alphabet.read("Rnan").symbols.tolist() == alphabet.read("rnan").symbols.tolist()
 
 
 def test_what_only_the_slider_decided_teaches_nothing(corrector, tmp_path):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -24,7 +24,7 @@ _MOST_CHARACTERS = 8000
 _FEWEST_SIGHTINGS = 3
 """A rarer sign, or a rarer run of spaces, counts as never seen."""
 _LONGEST_MEAN_WORD = 16
-_PUNCTUATION = re.compile(r"""[.,;:!?"()\[\]/]+""")
+_GAP = re.compile(r"""[ .,;:!?"()\[\]/]+""")
 
 
 class Reading(NamedTuple):
@@ -48,30 +48,55 @@ class Alphabet:
     """Whether training showed single words. If so, the punctuation of running text is no part of them."""
     edits_spacing: bool
     """Whether training showed runs of spaces. If not, they are layout."""
+    only_written: str = ""
+    """Characters that no draft has shown. Corrections may hold them, but a text's count as never seen."""
 
     @classmethod
-    def of(cls, texts: Iterable[str], fewest_sightings: int = _FEWEST_SIGHTINGS) -> Self:
-        text = "\n".join(texts)
+    def of(cls, drafts: str, targets: str = "") -> Self:
+        """Both are lines of text."""
+        text = f"{drafts}\n{targets}"
         counts = Counter(text)
         kept = [
             character
             for character, count in counts.most_common(_MOST_CHARACTERS)
-            if character not in _RESERVED and (count >= fewest_sightings or in_word(character))
+            if character not in _RESERVED and (count >= _FEWEST_SIGHTINGS or in_word(character))
         ]
         wide = sum(count for c, count in counts.items() if unicodedata.east_asian_width(c) == "W")
         mean_word = len(text) / (counts[" "] + counts["\n"] + 1)
         spaced = mean_word < _LONGEST_MEAN_WORD and (2 * wide <= len(text) or 10 * counts[" "] > len(text))
+        only_written = "".join(sorted(set(kept) - set(drafts)))
+        by_word = spaced and 10 * counts[" "] < counts["\n"]
         return cls(
-            _RESERVED + "".join(kept),
-            spaced,
-            spaced and 10 * counts[" "] < counts["\n"],
-            text.count("  ") >= _FEWEST_SIGHTINGS,
+            _RESERVED + "".join(kept), spaced, by_word, drafts.count("  ") >= _FEWEST_SIGHTINGS, only_written
         )
 
-    def grown(self, texts: Iterable[str], fewest_sightings: int = _FEWEST_SIGHTINGS) -> Self:
-        """With new characters at the end, so that every symbol keeps its number."""
-        new = (c for c in self.of(texts, fewest_sightings).characters if c not in self.characters)
-        return replace(self, characters=self.characters + "".join(new))
+    def grown(self, other: "Alphabet") -> Self:
+        """With another's characters at the end, so that every symbol keeps its number."""
+        characters = "".join(dict.fromkeys(self.characters + other.characters))
+        only_written = "".join(sorted(set(characters) - self._readable - other._readable))
+        return replace(self, characters=characters, only_written=only_written)
+
+    def able_to_write(self, text: str) -> Self:
+        new = "".join(sorted(set(text) - set(self.characters) - {"\t"}))
+        return replace(self, characters=self.characters + new, only_written=self.only_written + new)
+
+    def lowered(self, text: str) -> str:
+        """As it is read: with a small letter for each capital that training never showed."""
+        return "".join(self._small(character) or character for character in text)
+
+    def _small(self, character: str) -> str:
+        unseen = character.isupper() and character not in self._readable
+        return small if unseen and (small := character.lower()[0]) in self._readable else ""
+
+    @cached_property
+    def _readable(self) -> frozenset[str]:
+        return frozenset(self.characters) - set(self.only_written)
+
+    @cached_property
+    def _as_read(self) -> Ints:
+        symbols = np.arange(len(self), dtype=np.int32)
+        symbols[self.encode(self.only_written)] = UNKNOWN
+        return symbols
 
     def __len__(self) -> int:
         return len(self.characters)
@@ -109,18 +134,18 @@ class Alphabet:
     def read(self, text: str) -> Reading:
         """Unseen capitals read as small letters. Unseen signs between words, and layout, read as one gap."""
         text = f"\n{text}\n"
-        symbols = self.encode(text)
+        symbols = self._as_read[self.encode(text)]
         locked = symbols <= NEWLINE
         lowered = False
         for place in np.flatnonzero(symbols == UNKNOWN).tolist():
             character = text[place]
-            if character.isupper() and (small := self.characters.find(character.lower()[0])) > 0:
-                symbols[place], locked[place], lowered = small, False, True
+            if small := self._small(character):
+                symbols[place], locked[place], lowered = self._symbols[ord(small)], False, True
             elif character.isspace() or not (in_word(character) or self._joins(text, place)):
                 symbols[place] = SPACE
         if self.by_word:
-            for start, end in _punctuation_of_running_text(text):
-                symbols[start:end], locked[start:end] = SPACE, True
+            for start, end in _gaps_in_running_text(text):
+                symbols[start:end], locked[start:end] = NEWLINE, True
         blank = (symbols == NEWLINE) | (symbols == SPACE)
         starts_run = np.ones(len(symbols), bool)
         starts_run[1:] = ~(blank[1:] & blank[:-1])
@@ -147,12 +172,12 @@ class Alphabet:
 
     def restore_case(self, old: str, new: str) -> str:
         """Give `new` the capitals of `old` that were read as small letters."""
-        if not any(unseen := [c.isupper() and c not in self.characters for c in old]):
+        if not any(unseen := [bool(self._small(character)) for character in old]):
             return new
         if old.isupper() and sum(unseen) > 1:
             return new.upper()
         letters = list(new)
-        small = [c.lower()[0] if hidden else c for c, hidden in zip(old, unseen, strict=True)]
+        small = list(self.lowered(old))
         matched = [
             (block.src_start + step, block.dest_start + step)
             for block in Levenshtein.opcodes(small, letters)
@@ -170,12 +195,13 @@ def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def _punctuation_of_running_text(text: str) -> Iterator[tuple[int, int]]:
-    """Punctuation that is not inside a word, on lines of several words."""
+def _gaps_in_running_text(text: str) -> Iterator[tuple[int, int]]:
+    """What stands between the words of a line. A lone space may be a split in one word, as in training."""
     start = 0
     for line in text.split("\n") if " " in text else ():
-        for match in _PUNCTUATION.finditer(line) if " " in line else ():
+        for match in _GAP.finditer(line) if (spaces := line.count(" ")) else ():
             low, high = start + match.start(), start + match.end()
-            if not (in_word(text[low - 1]) and in_word(text[high])):
+            inside = in_word(text[low - 1]) and in_word(text[high])
+            if not inside or (" " in match[0] and (spaces > 1 or match[0] != " ")):
                 yield low, high
         start += len(line) + 1

@@ -12,8 +12,8 @@ from redraft.correction.trie import Trie, advance
 
 MOST_STEPS = 4 * LONG_SLOT + 2
 """Each character of a slot is a change and an insertion, and there is one step at either end."""
-MOST_OPTIONS = 8
-FAINTEST_OPTION = -11.0
+MOST_OPTIONS = 12
+FAINTEST_OPTION = -13.0
 
 PATH = np.dtype(
     [

@@ -33,19 +33,17 @@ def measure(
     found: Spellings,
     slots: Ints,
     draft: Ints,
-    guess: Ints,
-    places: Ints,
     language: Language,
     folded: Ints,
     kinds: Ints,
 ) -> Floats:
-    """(spellings, MEASURES), each taken between the tagger's best guess at the text on either side."""
+    """(spellings, MEASURES), each taken between the best guess at the text on either side."""
     characters, words, word_pairs = language
-    first, offsets, symbols, scores = found
+    first, offsets, symbols, scores, guess, guessed = found
     measures = np.zeros((len(scores), MEASURES), np.float32)
-    nearby = np.sort(_word_hashes(draft, folded))
+    nearby = _words_in_distinct_contexts(draft, folded)
     for slot, (start, end) in enumerate(slots):
-        opening, closing = places[start - 1] + 1, places[end]
+        opening, closing = guessed[slot]
         context = ROOT
         for place in range(max(opening - ORDER + 1, 0), opening):
             context, _ = advance(characters, context, guess[place])
@@ -80,7 +78,7 @@ def measure(
 @compiled
 def compare(measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, folded: Ints) -> Floats:
     """(spellings that differ from their slot, FEATURES)"""
-    first, offsets, symbols, _ = found
+    first, offsets, symbols = found.first, found.offsets, found.symbols
     draft = lattice.symbols
     doubt = np.zeros(len(draft) + 1)
     for place in range(len(draft)):
@@ -151,7 +149,7 @@ def _measure_words(
             others = np.searchsorted(nearby, key, "right") - np.searchsorted(nearby, key)
             for same in own:
                 others -= same == key
-            seen_near = np.log1p(max(int(others), 0))
+            seen_near = np.log1p(min(max(int(others), 0), 6))
             pair, paired_score = _pair(words, word_pairs, previous, word)
             if out[WORDS] == 0:
                 out[RAREST], out[NEARBY], out[LEFT_PAIR] = frequency, seen_near, pair
@@ -212,6 +210,16 @@ def _letters_hash(text: Ints, folded: Ints) -> int:
         if folded[symbol] != SPACE:
             key = (key * 8191 + folded[symbol]) & (2**48 - 1)
     return key
+
+
+@compiled
+def _words_in_distinct_contexts(text: Ints, folded: Ints) -> Ints:
+    """Sorted hashes. A line that is repeated, such as a running head, must not vouch for its own errors."""
+    words = _word_hashes(text, folded)
+    in_context = words << 14
+    for place in range(1, len(words) - 1):
+        in_context[place] |= (31 * words[place - 1] + words[place + 1]) % 16381
+    return np.unique(in_context) >> 14
 
 
 @compiled

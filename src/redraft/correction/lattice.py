@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from redraft.candidates import Floats, Ints
-from redraft.correction.alphabet import NEWLINE, SPACE, UNKNOWN, Flags
+from redraft.correction.alphabet import SPACE, UNKNOWN, Flags
 from redraft.correction.compiled import compiled
 from redraft.correction.graph import Graph
 from redraft.correction.memory import Memory
@@ -87,29 +87,3 @@ def cut_slots(lattice: Lattice, locked: Flags, memory: Memory, matches: Ints, sp
             kept += change[place, KEEP] + insertion[place, 0]
             wanted |= recalled[place]
     return slots[:count]
-
-
-@compiled
-def best_guess(lattice: Lattice, labels: Labels, locked: Flags) -> tuple[Ints, Ints]:
-    """The text by the tagger's likeliest labels, which is better context for a slot than the draft is.
-
-    Also gives the place in it of each symbol. Line ends read as spaces.
-    """
-    symbols, change, insertion = lattice
-    guess = np.empty(len(symbols) * (1 + LONGEST_INSERTION), np.int32)
-    places = np.empty(len(symbols), np.int32)
-    size = 0
-    for place, symbol in enumerate(symbols):
-        places[place] = size
-        label = KEEP if locked[place] or change[place, KEEP] > -0.69 else change[place].argmax()
-        if label != DELETE:
-            guess[size] = (
-                labels.changes[label, 1] if label != KEEP else SPACE if symbol == NEWLINE else symbol
-            )
-            size += 1
-        if insertion[place, 0] < -0.69:
-            label = insertion[place].argmax()
-            for step in range(labels.insertions[label, 0]):
-                guess[size] = labels.insertions[label, 1 + step]
-                size += 1
-    return guess[:size], places

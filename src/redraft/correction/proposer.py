@@ -12,7 +12,7 @@ from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet, Flags, Reading
 from redraft.correction.beam import MOST_STEPS, PATH, Guide, new_options
 from redraft.correction.graph import Graph
 from redraft.correction.language import Language
-from redraft.correction.lattice import Labels, best_guess, cut_slots, tag
+from redraft.correction.lattice import Labels, cut_slots, tag
 from redraft.correction.memory import Memory, recall
 from redraft.correction.spellings import gather_spellings
 from redraft.state import State
@@ -42,23 +42,11 @@ class SpellingProposer:
         lattice = tag(self.tagger, reading.symbols)
         matches = recall(self.memory, reading.symbols, folded)
         slots = cut_slots(lattice, reading.locked, self.memory, matches, alphabet.spaced)
-        guess, places = best_guess(lattice, self.labels, reading.locked)
         paths = np.empty((MOST_STEPS + 1, max(guide.width for guide in self._guides)), PATH)
         found = gather_spellings(
-            lattice,
-            slots,
-            guess,
-            places,
-            self.labels,
-            self._guides,
-            self.memory,
-            matches,
-            new_options(),
-            paths,
+            lattice, slots, self.labels, self._guides, self.memory, matches, new_options(), paths
         )
-        measures = evidence.measure(
-            found, slots, reading.symbols, guess, places, self.language, folded, alphabet.kinds
-        )
+        measures = evidence.measure(found, slots, reading.symbols, self.language, folded, alphabet.kinds)
         features = evidence.compare(measures, found, slots, lattice, folded)
 
         lengths = np.diff(found.offsets)
@@ -81,8 +69,8 @@ class SpellingProposer:
         as_running_text = np.arange(len(self.alphabet), dtype=np.int32)
         as_running_text[NEWLINE] = SPACE
         return (
-            Guide(self.language.characters, as_running_text, weight=0.7, bonus=1.0, width=12, margin=9.0),
-            Guide(self.language.words, self.alphabet.folded, weight=0.5, bonus=0.5, width=24, margin=12.0),
+            Guide(self.language.characters, as_running_text, weight=1.0, bonus=2.0, width=32, margin=9.0),
+            Guide(self.language.words, self.alphabet.folded, weight=0.8, bonus=1.0, width=16, margin=9.0),
         )
 
 

@@ -31,14 +31,16 @@ class Spellings(NamedTuple):
     symbols: Ints
     scores: Floats
     """(spellings, SCORES)"""
+    guess: Ints
+    """The text with the first beam's best in each slot, as context for the others. Line ends are spaces."""
+    guessed: Ints
+    """(slots, 2): where each slot starts and ends in the guess."""
 
 
 @compiled
 def gather_spellings(
     lattice: Lattice,
     slots: Ints,
-    guess: Ints,
-    places: Ints,
     labels: Labels,
     guides: tuple[Guide, Guide],
     memory: Memory,
@@ -53,10 +55,12 @@ def gather_spellings(
         np.zeros(len(slots) * MOST_IN_SLOT + 1, np.int32),
         np.empty(room, np.int32),
         np.zeros((len(slots) * MOST_IN_SLOT, SCORES), np.float32),
+        np.empty(len(symbols) + room // MOST_IN_SLOT, np.int32),
+        np.empty((len(slots), 2), np.int32),
     )
-    scores = found.scores
+    scores, guess = found.scores, found.guess
     scratch = np.empty(MOST_STEPS * LONGEST_INSERTION, np.int32)
-    match = 0
+    match = read = written = 0
     for slot, (start, end) in enumerate(slots):
         draft = symbols[start:end]
         found.first[slot + 1] = found.first[slot]
@@ -66,27 +70,40 @@ def gather_spellings(
             kept += lattice.change[place, KEEP] + lattice.insertion[place, 0]
         scores[unchanged, TAGGER] = max(kept, 2 * UNSEARCHED)
 
+        opening = _write(symbols[read:start], guess, written)
+        best = -1
         list_options(lattice, start, end, options)
         for guide in guides:
-            node, opening = ROOT, places[start - 1] + 1
+            node = ROOT
             for place in range(max(opening - ORDER + 1, 0), opening):
                 node, _ = advance(guide.trie, node, guide.reads[guess[place]])
             alive = search(draft, symbols[end], options, labels, guide, node, paths)
             for rank in range(min(alive, FROM_EACH_BEAM)):
                 begins, confusion, edits = spell(draft, labels, paths, rank, scratch)
                 row = _add(found, slot, scratch[begins:], symbols[start - 1], symbols[end])
+                best = row if best < 0 else best
                 tagger = paths[2 * len(draft) + 2, rank]["tagger"]
                 if row > unchanged and (scores[row, EDITS] == 0 or tagger > scores[row, TAGGER]):
                     scores[row, TAGGER], scores[row, CONFUSION], scores[row, EDITS] = tagger, confusion, edits
+
+        spelling = found.symbols[found.offsets[best] : found.offsets[best + 1] - 1] if best >= 0 else draft
+        read, written = end, _write(spelling if len(spelling) else draft, guess, opening)
+        found.guessed[slot] = opening, written
 
         while match < len(matches) and matches[match, 0] < end:
             if matches[match, 0] >= start and matches[match, 1] <= end:
                 _add_remembered(found, slot, symbols, start, end, memory, matches[match], scratch)
             match += 1
     count = found.first[-1]
-    return Spellings(
-        found.first, found.offsets[: count + 1], found.symbols[: found.offsets[count]], scores[:count]
-    )
+    offsets, guess = found.offsets[: count + 1], guess[: _write(symbols[read:], guess, written)]
+    return Spellings(found.first, offsets, found.symbols[: offsets[-1]], scores[:count], guess, found.guessed)
+
+
+@compiled
+def _write(text: Ints, guess: Ints, size: int) -> int:
+    for place, symbol in enumerate(text):
+        guess[size + place] = SPACE if symbol == NEWLINE else symbol
+    return size + len(text)
 
 
 @compiled
@@ -122,7 +139,7 @@ def _add_remembered(
 @compiled
 def _add(found: Spellings, slot: int, text: Ints, before: int, after: int) -> int:
     """The row that holds this spelling, new if need be. -1 if it is unfit, or the slot is full."""
-    first, offsets, symbols, scores = found
+    first, offsets, symbols, scores, _, _ = found
     for row in range(first[slot], first[slot + 1]):
         same = offsets[row + 1] - offsets[row] - 1 == len(text)
         place = 0

@@ -2,10 +2,13 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from redraft.progress import progress_bar
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -39,3 +42,7 @@ class Clock:
                     return
                 show(progress)
                 yield progress
+
+    def through(self, items: Sequence[Item], label: str) -> Iterator[Item]:
+        """Yield the items while time lasts, and always the first."""
+        return (item for _, item in zip(self.steps(len(items), label), items, strict=False))

@@ -23,13 +23,6 @@ STANDARD_ERRORS = 1.28
 """A gain must stand this far above zero: one-sided, 90%."""
 
 
-def choose_threshold(
-    episodes: Sequence[Episode], proposer: Proposer, values: Values, policy: Policy, reward: Reward
-) -> float:
-    """NEVER if no threshold clearly beats the unchanged drafts."""
-    return best_threshold(try_edits(episodes, proposer, values, policy, reward))
-
-
 def try_edits(
     episodes: Sequence[Episode], proposer: Proposer, values: Values, policy: Policy, reward: Reward
 ) -> list[tuple[float, float]]:

@@ -16,8 +16,6 @@ Block = Sequence[Pair]
 """Neighbouring lines. They are held out together, since they share names and topics."""
 
 _FEWEST_BLOCKS = 48
-_FEWEST_PAGES = 6
-"""With this many pages, a page is never split between blocks."""
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +36,12 @@ class Corpus:
         if len(blocks) < 2:
             raise DataError("the drafts and targets do not line up; check that each pair is one text, twice")
         clean = "".join(f"{' '.join(line.split())}\n" for line in text if line.strip())
-        texts = [clean, *(side for line in lines for side in (line.draft, line.target))]
-        alphabet = alphabet.grown(texts) if alphabet else Alphabet.of(texts)
+        if not any(character.isupper() for line in lines for character in line.target):
+            clean = clean.lower()  # The pairs are in small letters, so that is how the model will read.
+        found = Alphabet.of(
+            clean + "\n".join(line.draft for line in lines), "\n".join(line.target for line in lines)
+        )
+        alphabet = alphabet.grown(found) if alphabet else found
         return cls(blocks, clean, alphabet, learn_costs(lines, alphabet))
 
     def align(self, blocks: Iterable[Block]) -> Alignment:
@@ -59,13 +61,15 @@ def in_lines(pairs: Iterable[Pair]) -> list[Pair]:
 
 
 def in_blocks(lines: Sequence[Pair]) -> list[Block]:
-    limit = min(PASSAGE_LENGTH, characters([lines]) // _FEWEST_BLOCKS)
-    by_page = len({line.page for line in lines}) >= _FEWEST_PAGES
+    """A page stays in one block, unless it is long enough to be a chapter, or is much of all there is."""
+    total = characters([lines])
+    limit = min(PASSAGE_LENGTH, total // _FEWEST_BLOCKS)
+    page_limit = min(3 * PASSAGE_LENGTH, total // 6) if len({line.page for line in lines}) > 1 else limit
     blocks: list[list[Pair]] = []
     length = 0
     for line in lines:
-        if not blocks or (
-            length + len(line.draft) > limit and not (by_page and line.page == blocks[-1][-1].page)
+        if not blocks or length + len(line.draft) > (
+            page_limit if line.page == blocks[-1][-1].page else limit
         ):
             blocks.append([])
             length = 0

@@ -26,15 +26,14 @@ from redraft.training.noise import Noiser
 from redraft.training.q_network import HeldOut, fit_q_network
 from redraft.training.tagger import fit_tagger
 
-FEWEST_STEPS = 60
-FOLDS = 6
+FOLDS = 4
 ENOUGH_ERRORS = 2500
 """Folds are held out until the Q-network has this many wrong words to learn from."""
 MOST_HELD_OUT = 400_000
-FURTHER_FOLD, LAST_STAGE = 0.33, 0.2
+FURTHER_FOLD, LAST_STAGE = 0.4, 0.35
 """Steps, beside the first tagger's: for each further fold's tagger, and for the first one on all pairs."""
-GOING_ON = 0.3
-"""The pace of a tagger that has been trained before."""
+TRAINED_PACE = 0.4
+"""Scales the learning rate of a tagger that has been trained before."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,8 @@ class Plan:
     folds: list[list[int]]
     """The blocks that each held-out fold has."""
     steps: int
+    seconds_to_choose: float
+    """Roughly what the Q-network needs. Under a limit, it is kept back from the taggers."""
 
     @classmethod
     def of(cls, corpus: Corpus, random: np.random.Generator) -> Self:
@@ -52,9 +53,9 @@ class Plan:
         folds = np.array_split(random.permutation(len(corpus.blocks)), count)
         lines = (line for block in corpus.blocks for line in block)
         errors = sum(Levenshtein.distance(line.draft.split(), line.target.split()) for line in lines)
-        used = max(round(ENOUGH_ERRORS * count / max(errors, 1)), 1)
-        steps = FEWEST_STEPS + int(9000 * ((size + min(len(corpus.text), size)) / 1e6) ** 0.9)
-        return cls([sorted(fold.tolist()) for fold in folds[:used]], steps)
+        used = folds[: max(round(ENOUGH_ERRORS * count / max(errors, 1)), 1 if len(folds[0]) > 2 else 3)]
+        steps = 60 + int(8000 * ((size + min(len(corpus.text), size)) / 1e6) ** 0.9)
+        return cls([sorted(fold.tolist()) for fold in used], steps, 5 + size * len(used) / count / 7000)
 
 
 @dataclass(frozen=True)
@@ -101,27 +102,26 @@ def train_corrector(
     proposers = ProposerTraining(corpus, labels, before, random)
 
     held_out, taggers = [], []
-    supervised = clock.share(0.84)
+    supervised = clock.share(np.clip(1 - plan.seconds_to_choose / (clock.left + 1e-9), 0.55, 0.88))
     shares = [1.0, *[FURTHER_FOLD] * (len(plan.folds) - 1), LAST_STAGE]
     for number, fold in enumerate(plan.folds):
         seen = corpus.align(block for place, block in enumerate(corpus.blocks) if place not in fold)
         taggers.append(proposers.new_tagger())
         stage = supervised.share(shares[number] / sum(shares[number:]))
         proposer = proposers.fit(
-            taggers[-1], seen, plan.steps * shares[number], GOING_ON if before else 1, stage
+            taggers[-1], seen, plan.steps * shares[number], TRAINED_PACE if before else 1, stage
         )
         held_out.append(HeldOut(proposer, [corpus.blocks[place] for place in fold]))
     # The first tagger now meets the text that was kept from it, and the tables are counted on all pairs.
-    final = proposers.fit(taggers[0], everything, plan.steps * LAST_STAGE, GOING_ON, supervised)
+    final = proposers.fit(taggers[0], everything, plan.steps * LAST_STAGE, TRAINED_PACE, supervised)
 
-    # Thresholds need text that the Q-network has not seen either. Without dev pairs, a stand-in forgoes some.
+    # Thresholds need text that the Q-network has not seen either. Without dev pairs, it meets that text last.
     start = before.weights["q_network"] if before else None
     practice, trial = (held_out, [HeldOut(final, in_blocks(in_lines(dev)))]) if dev else _split(held_out)
-    network = fit_q_network(practice, corpus, start, clock.share(0.75 if dev else 0.35), random)
-    values = GraphValues(export_q_network(network))
-    thresholds = Thresholds(_threshold(trial, values), _threshold(trial, proposer_values))
-    if not dev:
-        network = fit_q_network(held_out, corpus, start, clock.share(0.95), random)
+    network = fit_q_network(practice, corpus, start, clock.share(0.75 if dev else 0.5), random)
+    thresholds = _thresholds(trial, GraphValues(export_q_network(network)), clock.share(0.7 if dev else 0.3))
+    if not dev and clock.left:
+        network = fit_q_network(held_out, corpus, weights_of(network), clock.share(0.95), random)
     weights = {"tagger": weights_of(taggers[0]), "q_network": weights_of(network)}
     return Corrector(
         final, export_q_network(network), thresholds, weights, before.vetoes if before else frozenset()
@@ -133,11 +133,16 @@ def _split(held_out: Sequence[HeldOut]) -> tuple[list[HeldOut], list[HeldOut]]:
     practice, trial = [], []
     for number, (proposer, blocks) in enumerate(held_out):
         others = [block for place, block in enumerate(blocks) if place % 3 != number % 3]
-        practice.append(HeldOut(proposer, others or blocks))
+        practice.append(HeldOut(proposer, others))
         trial.append(HeldOut(proposer, blocks[number % 3 :: 3]))
     return practice, trial
 
 
-def _threshold(trial: Sequence[HeldOut], values: Values) -> float:
-    tried = (try_edits(blocks, proposer, values, Policy(), edit_distance) for proposer, blocks in trial)
-    return best_threshold([edit for edits in tried for edit in edits])
+def _thresholds(trial: Sequence[HeldOut], values: Values, clock: Clock) -> Thresholds:
+    blocks = [(block, proposer) for proposer, blocks in trial for block in blocks]
+    ours: list[tuple[float, float]] = []
+    theirs: list[tuple[float, float]] = []
+    for block, proposer in clock.through(blocks, "Choosing a threshold"):
+        ours += try_edits([block], proposer, values, Policy(), edit_distance)
+        theirs += try_edits([block], proposer, proposer_values, Policy(), edit_distance)
+    return Thresholds(best_threshold(ours), best_threshold(theirs))

@@ -1,12 +1,13 @@
 """Learning from a review: each accept or reject is a reward, and each accepted edit a correction."""
 
+import logging
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from redraft.correction.corrector import Corrector, Weights
+from redraft.correction.corrector import Corrector
 from redraft.correction.language import count_words
 from redraft.correction.memory import Corrections, remember
 from redraft.correction.proposer import SpellingProposer
@@ -17,13 +18,14 @@ from redraft.learning.learner import LearnerSettings
 from redraft.reviewing.decisions import Decision
 from redraft.state import State
 from redraft.training.alignment import bare
-from redraft.training.labelling import widened
-from redraft.training.networks import Tagger, export_q_network, export_tagger, inherit, weights_of
+from redraft.training.networks import export_q_network, weights_of
 from redraft.training.q_network import new_learner, update
 
 REWARD = 1.0
 EPOCHS = 15
 SETTINGS = LearnerSettings(batch_size=64)
+
+log = logging.getLogger(__name__)
 
 
 def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: Clock, seed: int) -> Corrector:
@@ -31,35 +33,23 @@ def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: C
     retyped = [decision for decision in accepted if decision.proposed not in (None, decision.new)]
     rejected = [decision for decision in decisions if decision.decision == "reject"]
     refused = [*rejected, *(replace(decision, new=decision.proposed or "") for decision in retyped)]
-    proposer, tagger = _with_characters(before, [decision.new for decision in accepted])
 
     # Only what was retyped is remembered yet. With more, the Q-network would learn to trust it blindly.
-    proposer = _taught(proposer, retyped, [])
+    proposer = _taught(before.proposer, retyped, [])
     learner = new_learner(before.weights["q_network"], SETTINGS, np.random.default_rng(seed))
     learner.replay.extend(_experiences(proposer, accepted, REWARD))
     learner.replay.extend(_experiences(proposer, refused, -REWARD))
+    log.info(
+        "%d of %d verdicts are on edits that the model offers.", len(learner.replay), len(accepted + refused)
+    )
     for progress in clock.share(0.9).steps(EPOCHS * len(learner.replay) // SETTINGS.batch_size, "Learning"):
         update(learner, progress)
 
     proposer = _taught(proposer, [each for each in accepted if each.proposed in (None, each.new)], rejected)
-    weights = {"tagger": tagger, "q_network": weights_of(learner.network)}
+    weights = before.weights | {"q_network": weights_of(learner.network)}
     vetoes = before.vetoes - {veto(each.before, each.old, each.new, each.after) for each in accepted}
     vetoes |= {veto(each.before, each.old, each.new, each.after) for each in refused}
     return Corrector(proposer, export_q_network(learner.network), before.thresholds, weights, vetoes)
-
-
-def _with_characters(before: Corrector, texts: list[str]) -> tuple[SpellingProposer, Weights]:
-    """The proposer and its tagger's weights, with room for characters that they have never seen."""
-    proposer = before.proposer
-    alphabet = proposer.alphabet.grown(map(_composed, texts), fewest_sightings=1)
-    if alphabet == proposer.alphabet:
-        return proposer, before.weights["tagger"]
-    labels = widened(proposer.labels, alphabet)
-    tagger = Tagger(len(alphabet), len(labels.changes), len(labels.insertions))
-    inherit(tagger, before.weights["tagger"])
-    return replace(proposer, alphabet=alphabet, tagger=export_tagger(tagger), labels=labels), weights_of(
-        tagger
-    )
 
 
 def _experiences(
@@ -86,14 +76,18 @@ def _taught(
     proposer: SpellingProposer, accepted: Sequence[Decision], rejected: Sequence[Decision]
 ) -> SpellingProposer:
     """Remember what was accepted, and count its words."""
-    alphabet = proposer.alphabet
-    corrections = Corrections(bare(_composed(each.old), _composed(each.new)) for each in accepted)
-    drafts = "\n".join(_composed(each.old) for each in [*accepted, *rejected])
-    right = "".join(f"\n{_composed(each.new)}" for each in accepted)
-    words, word_pairs = count_words(alphabet.encode(f"{right}\n"), alphabet, proposer.language)
+    olds, news, kept = (
+        [proposer.alphabet.lowered(_composed(text)) for text in texts]
+        for texts in ((d.old for d in accepted), (d.new for d in accepted), (d.old for d in rejected))
+    )
+    alphabet = proposer.alphabet.able_to_write("".join(news))
+    words, word_pairs = count_words(alphabet.encode("\n".join(["", *news, ""])), alphabet, proposer.language)
     return replace(
         proposer,
-        memory=remember(corrections, drafts, alphabet, proposer.memory),
+        alphabet=alphabet,
+        memory=remember(
+            Corrections(map(bare, olds, news)), "\n".join(olds + kept), alphabet, proposer.memory
+        ),
         language=proposer.language._replace(words=words, word_pairs=word_pairs),
     )
 

@@ -57,12 +57,6 @@ def choose_labels(alignment: Alignment, alphabet: Alphabet, before: Labels | Non
     return Labels(change_table, _table(insertions, alphabet), *confusions)
 
 
-def widened(labels: Labels, alphabet: Alphabet) -> Labels:
-    """The same labels, for an alphabet that has grown. Nothing is known of its new characters."""
-    new = len(alphabet) - len(labels.change_confusion)
-    return labels._replace(change_confusion=np.pad(labels.change_confusion, ((0, new), (0, 0)), "minimum"))
-
-
 def label(alignment: Alignment, alphabet: Alphabet, labels: Labels) -> Tagged:
     symbols = alphabet.encode(alignment.draft)
     became = alphabet.encode(alignment.target)[alignment.reach[:-1]]

@@ -36,7 +36,11 @@ class Tagger(nn.Module):
 
     def forward(self, symbols: Tensor) -> tuple[Tensor, Tensor]:
         """(time, batch) to log chances of shape (time, batch, changes) and (time, batch, insertions)."""
-        hidden = self.dropout(self.first(self.embedding(symbols))[0])
+        hidden = self.first(self.embedding(symbols))[0]
+        if self.training:
+            hidden = hidden * self.dropout(
+                torch.ones_like(hidden[0])
+            )  # One mask for all steps is far cheaper.
         hidden = hidden + self.second(hidden)[0]
         return self.change(hidden).float().log_softmax(-1), self.insertion(hidden).float().log_softmax(-1)
 

@@ -4,18 +4,21 @@ No error model is fitted. At each character, the noiser looks up a place in the 
 same, and copies what the real draft has there. That keeps each error's rate, context and burstiness.
 """
 
+from collections import Counter
+from operator import countOf
+
 import numpy as np
 
 from redraft.candidates import Ints
 from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet
 from redraft.correction.compiled import compiled
 from redraft.correction.lattice import KEEP
+from redraft.guard import words_in
 from redraft.training.alignment import Alignment
 from redraft.training.labelling import IGNORED, Tagged
 
 SWAPPED_WORDS = 0.3
 """Swapped for other words, so that the tagger cannot learn the targets by heart."""
-NOVELTY = 1.5
 IN_CONTEXT = 0.7
 """How often a look-up asks for the same neighbours too."""
 GOES_ON = 0.6
@@ -41,8 +44,10 @@ class Noiser:
         kinds = np.array([numbers[word] for word in words])
         # Rare words come up more than they do in text: they are the ones that need the practice.
         self._popularity = np.cumsum(np.bincount(kinds)[kinds] ** -0.5)
-        # Good and Turing: new words are about as common as words that were seen once.
-        self._novelty = NOVELTY * np.mean(np.bincount(kinds)[kinds] == 1)
+        # New words are about as common as words that were seen once (Good and Turing). Where they are rare,
+        # the tagger does better to trust its vocabulary.
+        sightings = Counter(words_in(text.lower()))
+        self._novelty = (2 * countOf(sightings.values(), 1) / (sightings.total() + 1)) ** 2
 
     def draw(self, characters: int, random: np.random.Generator) -> Tagged:
         """About this many characters."""

@@ -23,10 +23,10 @@ from redraft.training.networks import QNetwork, inherit
 
 # On held-out OCR, a discount gained nothing, and a second round too little for halving the speed.
 POLICY = Policy(rounds=1)
-SETTINGS = LearnerSettings(discount=0.0, batch_size=128, listwise=3.0)
+SETTINGS = LearnerSettings(discount=0.0, batch_size=128, listwise=2.0, listwise_sharpness=6.0)
 LEARNING_RATE = 4e-3
-GOING_ON = 0.25
-"""The pace of a Q-network that has been trained before."""
+TRAINED_RATE = 1e-3
+"""For a network that has been trained before."""
 WEIGHT_DECAY = 0.1
 EPSILONS = 1.0, 0.3, 0.1
 """One pass over the held-out text for each."""
@@ -51,7 +51,7 @@ def new_learner(start: Weights | None, settings: LearnerSettings, random: np.ran
     network = QNetwork(FEATURES)
     if start:
         inherit(network, start)
-    rate = LEARNING_RATE * (GOING_ON if start else 1)
+    rate = TRAINED_RATE if start else LEARNING_RATE
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=True)
     return QLearner(network, optimiser, Replay(500_000, random), settings)
 

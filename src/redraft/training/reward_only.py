@@ -1,9 +1,11 @@
 """Learning from a reward alone. The proposers stay frozen, and only edits that are taken get a score."""
 
 import logging
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -13,18 +15,20 @@ from redraft.correction.evidence import SHARE
 from redraft.edits import Pair
 from redraft.errors import DataError
 from redraft.learning.budget import Clock
-from redraft.learning.experience import Experience, Scoring, gather
-from redraft.learning.learner import LearnerSettings
+from redraft.learning.experience import Episode, Experience, Scoring, gather
+from redraft.learning.learner import LearnerSettings, QLearner
 from redraft.learning.threshold import NEVER, best_threshold, try_edits
 from redraft.policy import Policy
 from redraft.rewards import Reward
 from redraft.state import State
 from redraft.training.corpus import in_blocks
 from redraft.training.networks import export_q_network, weights_of
-from redraft.training.q_network import BLOCKS_AT_ONCE, new_learner, soften, update
+from redraft.training.q_network import new_learner, soften, update
 
 OUTPUTS_PER_CHARACTER = 0.2
 """All that a reward, which may be costly, is asked to score in a run."""
+LONGEST_DRAFT = 50_000
+"""The reward reads a whole draft for each edit in it, so its work grows as the square of this."""
 FOR_THRESHOLD = 0.15
 EPSILONS = 0.8, 0.8, 0.5, 0.3
 """One pass over the drafts for each."""
@@ -66,58 +70,76 @@ def train_on_reward(
     before: Corrector, drafts: Sequence[Pair], reward: Reward, clock: Clock, seed: int
 ) -> Corrector:
     random = np.random.default_rng(seed)
-    blocks = in_blocks(drafts)
-    blocks = [blocks[place] for place in random.permutation(len(blocks))]
-    trial, practice = np.split(np.arange(len(blocks)), [int(FOR_THRESHOLD * len(blocks))])
+    episodes = _episodes(drafts)
+    episodes = [episodes[place] for place in random.permutation(len(episodes))]
+    kept_back = min(math.ceil(FOR_THRESHOLD * len(episodes)), len(episodes) - 1)
     allowance = OUTPUTS_PER_CHARACTER * sum(len(pair.draft) for pair in drafts)
     metered = MeteredReward(reward, (1 - FOR_THRESHOLD) * allowance)
-    scoring = Scoring(metered, every_candidate=False)
     learner = new_learner(before.weights["q_network"], LearnerSettings(), random)
 
-    # Small batches, so that little of the allowance is left over.
-    size = min(BLOCKS_AT_ONCE, 1 + len(practice) // 20)
-    batches = [
-        (epsilon, practice[at : at + size]) for epsilon in EPSILONS for at in range(0, len(practice), size)
-    ]
-    scale = 0.0
-    with suppress(_Spent):
-        for _, (epsilon, batch) in zip(
-            clock.share(0.6).steps(len(batches), "Trying edits"), batches, strict=False
-        ):
-            policy = Policy(epsilon=epsilon, bias=_plausible, random=random)
-            experiences = gather(
-                [blocks[place] for place in batch], before.proposer, learner.values, policy, scoring
-            )
-            scale = scale or _usual_size(experiences)
-            if experiences:
-                _rescale(experiences, scale or 1, before)
-            learner.replay.extend(experiences)
-            for _ in range(int(UPDATES_PER_EXPERIENCE * len(experiences))):
-                update(learner, 0.0)
+    scale = _explore(before, episodes[kept_back:], metered, learner, clock.share(0.6), random)
     if not scale:
         raise DataError(
-            "the reward told no edit from another; give more drafts, or a reward that edits can change"
+            "the reward told no edit from another; give more drafts, or a reward that edits change"
         )
     updates = FEWEST_UPDATES + int(UPDATES_PER_EXPERIENCE * len(learner.replay))
-    for progress in clock.share(0.7).steps(updates, "Learning to choose"):
+    for progress in clock.share(0.6).steps(updates, "Learning to choose"):
         update(learner, progress)
 
     graph = export_q_network(learner.network)
     metered.allowance = allowance
     tried = []
     with suppress(_Spent):
-        for place in trial:
-            tried += try_edits([blocks[place]], before.proposer, GraphValues(graph), Policy(), metered)
+        for episode in clock.share(0.8).through(episodes[:kept_back], "Choosing a threshold"):
+            tried += try_edits([episode], before.proposer, GraphValues(graph), Policy(), metered)
     log.info("The reward scored %d outputs.", len(metered.scores))
-    confidences, gains = np.reshape(tried, (-1, 2)).T
+    thresholds = replace(before.thresholds, editor=_threshold(tried, scale)) if tried else before.thresholds
+    weights = before.weights | {"q_network": weights_of(learner.network)}
+    return Corrector(before.proposer, graph, thresholds, weights, before.vetoes)
+
+
+def _episodes(drafts: Sequence[Pair]) -> list[Episode]:
+    """The reward sees each draft as it was given, so one with line ends in it cannot share an episode."""
+    longest = max((len(pair.draft) for pair in drafts), default=0)
+    if longest > LONGEST_DRAFT:
+        raise DataError(
+            f"a draft has {longest:,} characters, and the limit is {LONGEST_DRAFT:,}; split it up"
+        )
+    return in_blocks([pair for pair in drafts if "\n" not in pair.draft]) + [
+        [pair] for pair in drafts if "\n" in pair.draft
+    ]
+
+
+def _explore(
+    before: Corrector,
+    episodes: Sequence[Episode],
+    reward: Reward,
+    learner: QLearner,
+    clock: Clock,
+    random: np.random.Generator,
+) -> float:
+    """Edit and learn by turns, while time and the allowance last. Gives the reward's usual size."""
+    scoring = Scoring(reward, every_candidate=False)
+    scale = owed = 0.0
+    with suppress(_Spent):
+        for epsilon, episode in clock.through(list(product(EPSILONS, episodes)), "Trying edits"):
+            policy = Policy(epsilon=epsilon, bias=_plausible, random=random)
+            if experiences := gather([episode], before.proposer, learner.values, policy, scoring):
+                scale = scale or _usual_size(experiences)
+                _rescale(experiences, scale or 1, before)
+                learner.replay.extend(experiences)
+            updates, owed = divmod(owed + UPDATES_PER_EXPERIENCE * len(experiences), 1)
+            for _ in range(int(updates)):
+                update(learner, 0.0)
+    return scale
+
+
+def _threshold(tried: Sequence[tuple[float, float]], scale: float) -> float:
+    confidences, gains = np.transpose(tried)
     # Here too, an edit to which the reward is indifferent is worth keeping.
     worth = soften(gains * USUAL_GAIN / scale) + OLD_OPINION * (gains == 0)
     threshold = best_threshold(list(zip(confidences, worth, strict=True)))
-    threshold = threshold if threshold == NEVER else min(threshold, HIGHEST_THRESHOLD)
-    weights = before.weights | {"q_network": weights_of(learner.network)}
-    return Corrector(
-        before.proposer, graph, replace(before.thresholds, editor=threshold), weights, before.vetoes
-    )
+    return threshold if threshold == NEVER else min(threshold, HIGHEST_THRESHOLD)
 
 
 def _plausible(rows: Sequence[int], states: Sequence[State], candidates: Candidates) -> Floats:
@@ -127,7 +149,7 @@ def _plausible(rows: Sequence[int], states: Sequence[State], candidates: Candida
 
 def _usual_size(experiences: Sequence[Experience]) -> float:
     gains = np.abs([experience.rewards[experience.taken] for experience in experiences])
-    return float(np.quantile(gains[gains > 0], 0.25)) if gains.any() else 0.0
+    return float(np.quantile(gains[gains > 0], 0.25, method="lower")) if gains.any() else 0.0
 
 
 def _rescale(experiences: Sequence[Experience], scale: float, before: Corrector) -> None:
