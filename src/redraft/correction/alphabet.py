@@ -49,7 +49,7 @@ class Alphabet:
     edits_spacing: bool
     """Whether training showed runs of spaces. If not, they are layout."""
     only_written: str = ""
-    """Characters that no draft has shown. Corrections may hold them, but a text's count as never seen."""
+    """Letters that no draft has shown. Corrections may hold them, but in a text they count as never seen."""
 
     @classmethod
     def of(cls, drafts: str, targets: str = "") -> Self:
@@ -64,7 +64,8 @@ class Alphabet:
         wide = sum(count for c, count in counts.items() if unicodedata.east_asian_width(c) == "W")
         mean_word = len(text) / (counts[" "] + counts["\n"] + 1)
         spaced = mean_word < _LONGEST_MEAN_WORD and (2 * wide <= len(text) or 10 * counts[" "] > len(text))
-        only_written = "".join(sorted(set(kept) - set(drafts)))
+        shown = set(drafts)
+        only_written = "".join(c for c in kept if in_word(c) and shown.isdisjoint(c + c.lower()))
         by_word = spaced and 10 * counts[" "] < counts["\n"]
         return cls(
             _RESERVED + "".join(kept), spaced, by_word, drafts.count("  ") >= _FEWEST_SIGHTINGS, only_written

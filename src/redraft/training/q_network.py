@@ -30,7 +30,7 @@ TRAINED_RATE = 1e-3
 WEIGHT_DECAY = 0.1
 EPSILONS = 1.0, 0.3, 0.1
 """One pass over the held-out text for each."""
-EPOCHS = 20
+EPOCHS = 12
 MOST_UPDATES = 4000
 BLOCKS_AT_ONCE = 8
 
