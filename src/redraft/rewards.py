@@ -50,6 +50,7 @@ def _ngrams(text: str) -> list[set[object]]:
         ngrams = list(zip(*(words[shift:] for shift in range(n)), strict=False))
         distinct: set[object] = set(ngrams)
         if len(distinct) < len(ngrams):
-            distinct.update((ngram, k) for ngram, count in Counter(ngrams).items() for k in range(1, count))
+            repeated = [entry for entry in Counter(ngrams).items() if entry[1] > 1]
+            distinct.update([(ngram, k) for ngram, count in repeated for k in range(1, count)])
         orders.append(distinct)
     return orders

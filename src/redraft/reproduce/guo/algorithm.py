@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
+from rapidfuzz.distance import Prefix
 from torch import nn
 
 from redraft.candidates import Proposer, Values
@@ -36,6 +37,7 @@ BATCH = 32
 SCORING = Scoring(smoothed_bleu, every_candidate=False, shape=np.sign, success=0.92)
 SETTINGS = LearnerSettings(discount=0.95, batch_size=BATCH, gradient_clip=PAPER.clip)
 SENTENCES_AT_ONCE = 16
+PREFIX_WEIGHT = 0.1
 CHECKS = 3
 STEPS_A_CHECKED_SENTENCE = 120
 """A check edits more validation sentences the longer training is, so its share of the work stays small."""
@@ -48,6 +50,7 @@ class Decoding:
     top: int = 1
     resizes: bool = False
     reads_source: bool = False
+    practice: Policy = POLICY
     scoring: Scoring = SCORING
     settings: LearnerSettings = SETTINGS
     capacity: int = 500_000
@@ -64,16 +67,25 @@ class Decoding:
     """Use Adam and PyTorch's own initial weights, in place of the paper's AdaGrad and regularisers."""
 
 
+def _bleu_and_prefix(pairs: Sequence[Pair], outputs: Sequence[str]) -> list[float]:
+    """Mending the first wrong word may add no BLEU, but it puts the decoder's later lists right."""
+    rows = zip(pairs, outputs, smoothed_bleu(pairs, outputs), strict=True)
+    return [
+        bleu + PREFIX_WEIGHT * Prefix.similarity(output.split(), pair.target.split())
+        for pair, output, bleu in rows
+    ]
+
+
 # A test of the learner, with all that helps it: every action is scored, and ranked against the rest.
 READING = Decoding(
     top=5,
     resizes=True,
     reads_source=True,
-    scoring=Scoring(smoothed_bleu, shape=lambda gains: np.arcsinh(20 * gains)),
+    practice=Policy(one_at_a_time=True, rounds=20),
+    scoring=Scoring(_bleu_and_prefix, shape=lambda gains: np.arcsinh(20 * gains)),
     settings=LearnerSettings(discount=0.0, batch_size=16, listwise=1.0),
-    exploring_steps=2000,
     first_epsilon=0.3,
-    steps_an_update=2,
+    steps_an_update=1,
     adam_rate=0.004,
 )
 
@@ -185,7 +197,9 @@ def _play(
 ) -> list[Experience]:
     """Edit sentences side by side, but give their steps sentence by sentence, as the paper takes them."""
     episodes = [[pair] for pair in pairs]
-    policy = exploring(replace(POLICY, random=random), epsilon, episodes if decoding.biased else None)
+    policy = exploring(
+        replace(decoding.practice, random=random), epsilon, episodes if decoding.biased else None
+    )
     experiences = gather(episodes, decoder.proposer, decoder.values, policy, decoding.scoring)
     return sorted(experiences, key=lambda experience: hash(tuple(experience.options.context.source)))
 

@@ -60,7 +60,7 @@ class Scale:
     best_minutes: float = 20.0
     table_steps: int = 20_000
     comparison_steps: int = 5000
-    reading_steps: int = 2000
+    reading_steps: int = 2500
     rewriting_sentences: int = 3000
     table_sentences: int = 1000
     comparison_sentences: int = 200
@@ -195,5 +195,5 @@ def _rewriter(corpus: Corpus, drafter: Drafter, scale: Scale) -> Decoder:
 
 def _misdrafted(corpus: Corpus, base: Pretrained, count: int, random: np.random.Generator) -> list[str]:
     """Invented sentences, those first whose drafts are wrong."""
-    pairs = corpus.drafted(base.drafter, corpus.invent(4 * count, random))
+    pairs = corpus.drafted(base.drafter, corpus.invent(2 * count, random))
     return [pair.target for pair in sorted(pairs, key=lambda pair: pair.draft == pair.target)[:count]]

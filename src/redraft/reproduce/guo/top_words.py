@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from redraft.candidates import Candidates, Floats, Ints
 from redraft.generation.drafter import Drafter, top_tokens
@@ -18,7 +19,7 @@ REPLACE, INSERT, DELETE = range(3)
 NAMES = 2
 """A candidate's first columns name its step and its new word. The rest are measures."""
 MEASURES = 7
-SOURCE_MEASURES = 9
+SOURCE_MEASURES = 11
 
 
 class Sentences(NamedTuple):
@@ -85,6 +86,7 @@ def _against_source(source: Tokens, text: Tokens, actions: Ints) -> Floats:
     lacking = Counter(source)
     lacking.subtract(text)
     pairs = set(pairwise(wanted[:-1]))
+    first_difference = Prefix.similarity(source, text)
     rows = []
     for kind, place, new in actions.T.tolist():
         left, old = words[place], words[place + 1]
@@ -100,6 +102,8 @@ def _against_source(source: Tokens, text: Tokens, actions: Ints) -> Floats:
                 wanted[place + 1 : place + 2] == [new],
                 wanted[place + 1 : place + 2] == [old],
                 np.sign(len(source) - len(text)),
+                place >= len(source),
+                place == first_difference,
             )
         )
     return np.array(rows, np.float32).reshape(-1, SOURCE_MEASURES)
