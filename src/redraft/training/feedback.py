@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from redraft.candidates import Values
 from redraft.correction.corrector import Corrector
 from redraft.correction.language import count_words
 from redraft.correction.memory import Corrections, remember
@@ -22,8 +23,12 @@ from redraft.training.networks import export_q_network, weights_of
 from redraft.training.q_network import new_learner, update
 
 REWARD = 1.0
-EPOCHS = 15
-SETTINGS = LearnerSettings(batch_size=64)
+RIVAL_OF_ACCEPTED, RIVAL_OF_REJECTED = 0.5, -0.3
+"""The most that an unjudged rival is worth. Otherwise it would just step into a rejected edit's place."""
+LOWEST_THRESHOLD = 0.5
+"""Confidence is now the chance that this person accepts an edit."""
+EPOCHS = 8
+SETTINGS = LearnerSettings(batch_size=64, listwise=1.0)
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +42,8 @@ def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: C
     # Only what was retyped is remembered yet. With more, the Q-network would learn to trust it blindly.
     proposer = _taught(before.proposer, retyped, [])
     learner = new_learner(before.weights["q_network"], SETTINGS, np.random.default_rng(seed))
-    learner.replay.extend(_experiences(proposer, accepted, REWARD))
-    learner.replay.extend(_experiences(proposer, refused, -REWARD))
+    learner.replay.extend(_experiences(proposer, learner.values, accepted, REWARD))
+    learner.replay.extend(_experiences(proposer, learner.values, refused, -REWARD))
     log.info(
         "%d of %d verdicts are on edits that the model offers.", len(learner.replay), len(accepted + refused)
     )
@@ -49,11 +54,12 @@ def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: C
     weights = before.weights | {"q_network": weights_of(learner.network)}
     vetoes = before.vetoes - {veto(each.before, each.old, each.new, each.after) for each in accepted}
     vetoes |= {veto(each.before, each.old, each.new, each.after) for each in refused}
-    return Corrector(proposer, export_q_network(learner.network), before.thresholds, weights, vetoes)
+    thresholds = replace(before.thresholds, editor=max(before.thresholds.editor, LOWEST_THRESHOLD))
+    return Corrector(proposer, export_q_network(learner.network), thresholds, weights, vetoes)
 
 
 def _experiences(
-    proposer: SpellingProposer, decisions: Sequence[Decision], reward: float
+    proposer: SpellingProposer, values: Values, decisions: Sequence[Decision], reward: float
 ) -> Iterator[Experience]:
     """Propose again in each decision's context, and reward the candidate that makes its edit."""
     for decision in decisions:
@@ -61,13 +67,14 @@ def _experiences(
             _composed, (decision.before, decision.old, decision.new, decision.after)
         )
         draft, edited = before + old + after, before + new + after
-        candidates = proposer.propose([State.of(draft)])
+        candidates = proposer.propose(states := [State.of(draft)])
         near = np.flatnonzero((candidates.start <= len(before + old)) & (candidates.end >= len(before)))
-        rewards = np.full(len(near), np.nan, np.float32)
         for option, index in enumerate(near.tolist()):
             start, end = candidates.start[index], candidates.end[index]
             if draft[:start] + candidates.replacement[index] + draft[end:] == edited:
-                rewards[option] = reward
+                opinion = values(states, candidates).q[near]
+                rewards = np.minimum(opinion, RIVAL_OF_ACCEPTED if reward > 0 else RIVAL_OF_REJECTED)
+                rewards[option] = max(reward, opinion[option]) if reward > 0 else reward
                 yield Experience(Options(candidates.features[near], None), rewards, option)
                 break
 
