@@ -8,7 +8,7 @@ from pathlib import Path
 
 EXAMPLE = "redraft demo"
 
-_MINUTES = 1.25
+_MINUTES = 1.4
 _LINES_SHOWN = 8
 
 

@@ -1,7 +1,7 @@
 """The whole of training a corrector: proposers first, then a Q-network on text that they have not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from redraft.correction.memory import remember
 from redraft.correction.proposer import SpellingProposer
 from redraft.edits import Pair
 from redraft.learning.budget import Clock
+from redraft.learning.experience import initial_state
 from redraft.learning.threshold import best_threshold, try_edits
 from redraft.policy import Policy
 from redraft.rewards import edit_distance
@@ -71,6 +72,13 @@ class ProposerTraining:
             inherit(tagger, self.before.weights["tagger"])
         return tagger
 
+    def warm_up(self) -> None:
+        """Run everything once. The first run compiles, and no stage should lose its share of time to that."""
+        alone = replace(self, corpus=replace(self.corpus, text=""), before=None)
+        line = self.corpus.blocks[0][:1]
+        proposer = alone.fit(alone.new_tagger(), self.corpus.align([line]), 1, 1, Clock())
+        proposer.propose([initial_state(line)])
+
     def fit(
         self, tagger: Tagger, seen: Alignment, steps: float, pace: float, clock: Clock
     ) -> SpellingProposer:
@@ -100,6 +108,7 @@ def train_corrector(
     everything = corpus.align(corpus.blocks)
     labels = choose_labels(everything, corpus.alphabet, before.proposer.labels if before else None)
     proposers = ProposerTraining(corpus, labels, before, random)
+    proposers.warm_up()
 
     held_out, taggers = [], []
     supervised = clock.share(np.clip(1 - plan.seconds_to_choose / (clock.left + 1e-9), 0.55, 0.88))

@@ -31,7 +31,8 @@ WEIGHT_DECAY = 0.1
 EPSILONS = 1.0, 0.3, 0.1
 """One pass over the held-out text for each."""
 EPOCHS = 12
-MOST_UPDATES = 4000
+FEWEST_UPDATES, MOST_UPDATES = 60, 4000
+"""The fewest are made even if time is up: they take a moment, and without them it would choose blindly."""
 BLOCKS_AT_ONCE = 8
 
 
@@ -90,8 +91,10 @@ def fit_q_network(
     if not start:
         network.body.standardise(torch.from_numpy(np.concatenate([e.options.features for e in experiences])))
     learner.replay.extend(experiences)
+    for _ in range(FEWEST_UPDATES):
+        update(learner, 0.0)
     passes = 1
-    updates = min(150 + EPOCHS * len(experiences) // SETTINGS.batch_size, MOST_UPDATES)
+    updates = min(FEWEST_UPDATES + EPOCHS * len(experiences) // SETTINGS.batch_size, MOST_UPDATES)
     for progress in clock.steps(updates, "Learning to choose"):
         if passes < len(EPSILONS) and progress > 0.1 * passes:
             learner.replay.extend(practise(EPSILONS[passes], clock.share(0.2)))
