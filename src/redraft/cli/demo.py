@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> None:
     print(f"\nThe model is in {options.output}. Try it:\n")
     program = "redraft" if Path(sys.argv[0]).name != "redraft" or _on_path(sys.argv[0]) else sys.argv[0]
     command = shlex.join([program, "correct", str(options.output)])
-    print(f'  echo "Tbe rnan walked horne in the evenlng." | {command}')
+    print(f'  echo "Sbe walked to tbe station in the moming." | {command}')
 
 
 def _on_path(program: str) -> bool:

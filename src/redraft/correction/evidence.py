@@ -9,8 +9,10 @@ from redraft.correction.language import LONGEST_WORD, ORDER, Language
 from redraft.correction.lattice import KEEP, Lattice
 from redraft.correction.spellings import SCORES, TAGGER, Spellings
 from redraft.correction.trie import MISSING, ROOT, Trie, advance, child
+from redraft.passages import PASSAGE_LENGTH
 
 NGRAM_WEIGHT = 0.7
+ORDINARY_DOUBT = 0.02
 
 # A spelling's measures follow its scores. Each is given for it, for the draft, and against its best rival.
 NGRAM, WORST_CHARACTER, COMBINED, LENGTH = range(SCORES, SCORES + 4)
@@ -96,7 +98,7 @@ def compare(measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, f
         for row in range(unchanged, first[slot + 1]):
             total += np.exp(measures[row, COMBINED] - measures[best, COMBINED])
         near, far = _doubt_around(doubt, start, end, 20), _doubt_around(doubt, start, end, 150)
-        overall = _doubt_around(doubt, start, end, len(draft))
+        overall = _doubt_around(doubt, start, end, PASSAGE_LENGTH)
 
         for row in range(unchanged + 1, first[slot + 1]):
             out, rival = features[row - slot - 1], second if row == best else best
@@ -121,7 +123,10 @@ def _doubt_around(doubt: Floats, start: int, end: int, reach: int) -> float:
     """The log rate of errors that the tagger suspects near a slot. In clean text, an edit is less likely."""
     low, high = max(start - reach, 0), min(end + reach, len(doubt) - 1)
     outside = doubt[high] - doubt[end] + doubt[start - 1] - doubt[min(low, start - 1)]
-    return float(np.log((outside + 0.05) / (high - low - end + start + 2)))
+    seen = high - low - end + start
+    # Beyond its ends the text counts as ordinary. Otherwise a few bad words would look like a foreign page.
+    unseen = max(2 * min(reach, 300) - seen, 0)
+    return float(np.log((outside + ORDINARY_DOUBT * unseen + 0.05) / (seen + unseen)))
 
 
 @compiled

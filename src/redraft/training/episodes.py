@@ -9,35 +9,38 @@ from redraft.edits import Pair
 from redraft.learning.experience import Episode
 from redraft.training.corpus import Block, Corpus
 
-REWRAPPED, ALONE = 0.2, 0.2
+REWRAPPED, APART = 0.2, 0.25
+"""Shares of blocks: with other line ends, and as short texts down to a few words."""
 CLEAN = 0.3
 """Text with no errors comes on top, so that the Q-network learns to leave it be."""
-FOREIGN = 0.1
+FOREIGN = 0.08
 """So does text in a made-up language, which the proposers would gladly turn into the one that they know."""
-_MOST_ALONE = 200
+_MOST_APART = 200
 
 
 def lay_out(blocks: Sequence[Block], corpus: Corpus, random: np.random.Generator) -> list[Episode]:
     episodes: list[Episode] = []
     for block in blocks:
         clean = [Pair(line.target, line.target) for line in block if line.target]
-        versions = [block]
+        episodes += _in_some_layout(block, corpus, random)
         if clean and random.random() < CLEAN:
-            versions.append(clean)
+            episodes += _in_some_layout(clean, corpus, random)
         if clean and random.random() < FOREIGN:
-            versions.append(_foreign(clean[: 1 + len(clean) // 4], corpus.alphabet, random))
-        for lines in versions:
-            layout = random.random()
-            if layout < REWRAPPED:
-                episodes.append(list(_rewrap(lines, corpus, int(random.integers(30, 120)))))
-            elif layout < REWRAPPED + ALONE:
-                size = int(random.choice([1, 1, 3, 10]))
-                episodes += [lines[start : start + size] for start in range(0, len(lines), size)][
-                    :_MOST_ALONE
-                ]
-            else:
-                episodes.append(lines)
+            # Only as a passage: a few foreign words cannot be told from a few misread ones.
+            episodes.append(_foreign(clean[: 1 + len(clean) // 2], corpus.alphabet, random))
     return episodes
+
+
+def _in_some_layout(lines: Block, corpus: Corpus, random: np.random.Generator) -> list[Episode]:
+    layout = random.random()
+    if layout < REWRAPPED:
+        return [list(_rewrap(lines, corpus, int(random.integers(30, 120))))]
+    if layout > REWRAPPED + APART:
+        return [lines]
+    if random.random() < 0.4:
+        lines = list(_rewrap(lines, corpus, int(random.integers(8, 40))))
+    size = int(random.choice([1, 1, 1, 3, 10]))
+    return [lines[start : start + size] for start in range(0, len(lines), size)][:_MOST_APART]
 
 
 def _foreign(lines: Block, alphabet: Alphabet, random: np.random.Generator) -> Block:
