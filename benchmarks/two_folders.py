@@ -5,10 +5,7 @@ and a tenth of it is missing: half of that as whole pages, and half as runs of l
 """
 
 import argparse
-import json
 import random
-import subprocess
-import sys
 import tempfile
 import textwrap
 import time
@@ -17,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from formats import as_alto
+from harness import evaluate, redraft
 from rapidfuzz.distance import Levenshtein
 
 from redraft.pairs import read_pairs
@@ -116,16 +114,11 @@ def check_growth(rows, folder):
         print(f"{name}: {growth:.1f} times the text takes {large / small:.1f} times as long ({large:.1f} s)")
 
 
-def redraft(*arguments):
-    command = [sys.executable, "-m", "redraft", *map(str, arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
 def compare_training(rows, folder, data, minutes):
     scores = {}
     for name, paths in (("TSV", [data / "train.tsv"]), ("folders", write_folders(rows, folder)[0])):
         redraft("train", *paths, "-o", folder / name, "--minutes", minutes)
-        scores[name] = json.loads(redraft("evaluate", folder / name, data / "test.tsv", "--json"))["editor"]
+        scores[name] = evaluate(folder / name, data / "test.tsv")["editor"]
         print(f"{name}: CER {scores[name]['cer']['value']:.2f}, WER {scores[name]['wer']['value']:.2f}")
     print(f"folders minus TSV: {scores['folders']['cer']['value'] - scores['TSV']['cer']['value']:+.2f} CER")
 
