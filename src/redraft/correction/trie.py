@@ -14,6 +14,7 @@ from redraft.correction.compiled import compiled
 
 NODE = np.dtype(
     [
+        ("common", "<i8"),  # Bit s is set if there is a child for symbol s, below COMMON.
         ("symbol", "<i4"),
         ("first", "<i4"),  # Children are nodes[first] up to the next node's first.
         ("weight", "<f4"),  # The log chance of this symbol after its parent.
@@ -24,6 +25,8 @@ NODE = np.dtype(
 )
 Trie = NDArray[Any]
 ROOT, MISSING = 0, -1
+COMMON = 62
+"""Symbols are numbered by frequency, so nearly every look-up is one of these, and needs no search."""
 
 
 class Sequences(NamedTuple):
@@ -62,6 +65,8 @@ def build_trie(sequences: Sequences) -> tuple[Trie, Ints]:
     trie = np.zeros(size + 1, NODE)
     trie["symbol"][:-1], trie["count"][:-1] = symbol, np.concatenate(counts)
     trie["first"] = np.searchsorted(parent, np.arange(size + 1))
+    common = np.flatnonzero(symbol[1:] < COMMON) + 1
+    np.bitwise_or.at(trie["common"], parent[common], 1 << symbol[common])
     return trie, reached
 
 
@@ -87,7 +92,18 @@ def parents(trie: Trie) -> Ints:
 
 
 @compiled
+def _ones(bits: int) -> int:
+    """Numba has no `int.bit_count`. This sums the bits in pairs, then in fours, then by bytes."""
+    bits -= (bits >> 1) & 0x5555555555555555
+    bits = (bits & 0x3333333333333333) + ((bits >> 2) & 0x3333333333333333)
+    return (((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101) >> 56
+
+
+@compiled
 def child(trie: Trie, node: int, symbol: int) -> int:
+    if symbol < COMMON:
+        bit, common = 1 << symbol, trie[node]["common"]
+        return trie[node]["first"] + _ones(common & (bit - 1)) if common & bit else MISSING
     low, high = trie[node]["first"], trie[node + 1]["first"]
     while low < high:
         middle = (low + high) >> 1
