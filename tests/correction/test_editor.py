@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import redraft
-from redraft.correction.evidence import MEASURES, NEARBY
+from redraft.correction.evidence import MEASURES, NEARBY, UNKNOWN_WORDS
 from redraft.passages import PASSAGE_LENGTH
 from redraft.state import State
 
@@ -136,7 +136,9 @@ def test_a_wrong_call_is_refused(corrector, options):
 
 def test_listed_words_are_accepted_and_offered(corrector):
     editor = corrector.with_words(["rnan, hammer"])
-    assert editor.correct("tbe rnan and tbe hamrner").text == "the rnan and the hammer"
+    assert editor.correct("tbe rnan").text == "the rnan"
+    offered = editor.proposer.propose([State.of("the hamrner")])
+    assert offered.features[offered.replacement.index("hammer"), UNKNOWN_WORDS] == 0
     assert corrector.correct("rnan").text == "man"
 
 

@@ -1,6 +1,7 @@
 """Learning from a review: each accept or reject is a reward, and each accepted edit a correction."""
 
 import logging
+import math
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -27,7 +28,6 @@ RIVAL_OF_ACCEPTED, RIVAL_OF_REJECTED = 0.5, -0.3
 """The most that an unjudged rival is worth. Otherwise it would just step into a rejected edit's place."""
 LOWEST_THRESHOLD = 0.5
 """Confidence is now the chance that this person accepts an edit."""
-EPOCHS = 8
 SETTINGS = LearnerSettings(batch_size=64, listwise=1.0)
 
 log = logging.getLogger(__name__)
@@ -47,7 +47,9 @@ def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: C
     log.info(
         "%d of %d verdicts are on edits that the model offers.", len(learner.replay), len(accepted + refused)
     )
-    for progress in clock.share(0.9).steps(EPOCHS * len(learner.replay) // SETTINGS.batch_size, "Learning"):
+    # More updates fit the decisions better, and other text worse.
+    updates = 5 * math.isqrt(len(learner.replay))
+    for progress in clock.share(0.9).steps(updates, "Learning"):
         update(learner, progress)
 
     proposer = _taught(proposer, [each for each in accepted if each.proposed in (None, each.new)], rejected)
