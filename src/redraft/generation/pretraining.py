@@ -1,5 +1,6 @@
 """Supervised training of the encoder-decoder (Guo, equation 4; Algorithm 1, lines 3 to 8)."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -50,6 +51,10 @@ class Pretrainer:
     """Takes gradient steps on the softmax error."""
 
     def __init__(self, network: EncoderDecoder, targets: Iterable[Tokens]) -> None:
+        # oneDNN and PyTorch each keep 1,024 compiled kernels. Batch shapes seldom repeat, so that only
+        # wastes gigabytes. Both read their limit on first use.
+        for limit in "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY":
+            os.environ.setdefault(limit, "16")
         self.network = network
         self.recipe = network.recipe
         self.optimisers = _optimisers(network)
