@@ -25,12 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     import redraft
+    from redraft.cli.allocator import keep_freed_memory
     from redraft.differences import for_terminal
     from redraft.model_folder import check_writable
     from redraft.pairs import read_pairs
     from redraft.sample import TEST, TRAIN
 
     check_writable(options.output)
+    keep_freed_memory()
     pairs, unseen = read_pairs(TRAIN), read_pairs(TEST)
     print(f"Learning from {len(pairs)} lines of OCR and their corrections: about a minute.", file=sys.stderr)
     editor = redraft.train(pairs, minutes=_MINUTES)

@@ -31,9 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     began = time.monotonic()
+    from redraft.cli.allocator import keep_freed_memory
     from redraft.model_folder import check_writable
 
     check_writable(options.output)
+    keep_freed_memory()
     from redraft.trainer import train
 
     minutes = options.minutes
