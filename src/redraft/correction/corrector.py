@@ -10,13 +10,13 @@ import safetensors.numpy
 from redraft.candidates import Candidates, Scores
 from redraft.correction.alphabet import UNKNOWN, Alphabet
 from redraft.correction.evidence import GAIN_IN_COMBINED
-from redraft.correction.graph import Graph
 from redraft.correction.language import Language, count_words
 from redraft.correction.lattice import Labels
 from redraft.correction.memory import Memory
 from redraft.correction.proposer import SpellingProposer
 from redraft.correction.trie import NODE
 from redraft.editor import Editor
+from redraft.graph import Graph, GraphValues
 from redraft.guard import Veto, words_in
 from redraft.model_folder import ModelFolder
 from redraft.policy import Policy
@@ -26,18 +26,6 @@ Weights = dict[str, np.ndarray]
 
 _LISTED_SIGHTINGS = 10
 """A word from a user's list counts as if training had shown it this often."""
-
-
-@dataclass(frozen=True)
-class GraphValues:
-    """The exported Q-network."""
-
-    graph: Graph
-
-    def __call__(self, states: Sequence[State], candidates: Candidates) -> Scores:
-        passages = np.split(candidates.features, candidates.bounds(len(states))[1:-1])
-        outputs = [self.graph(features)[0] for features in passages if len(features)]
-        return Scores.of(np.concatenate(outputs) if outputs else np.zeros((0, 3), np.float32))
 
 
 def proposer_values(states: Sequence[State], candidates: Candidates) -> Scores:

@@ -7,8 +7,8 @@ import numpy as np
 from redraft.candidates import Floats, Ints
 from redraft.correction.alphabet import SPACE, UNKNOWN, Flags
 from redraft.correction.compiled import compiled
-from redraft.correction.graph import Graph
 from redraft.correction.memory import Memory
+from redraft.graph import Graph
 
 KEEP, DELETE = 0, 1
 """The first two changes. Insertion 0 is to insert nothing."""

@@ -10,11 +10,11 @@ from redraft.candidates import Candidates, Floats, Ints
 from redraft.correction import evidence
 from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet, Flags, Reading
 from redraft.correction.beam import MOST_STEPS, PATH, Guide, new_options
-from redraft.correction.graph import Graph
 from redraft.correction.language import Language
 from redraft.correction.lattice import Labels, cut_slots, tag
 from redraft.correction.memory import Memory, recall
 from redraft.correction.spellings import gather_spellings
+from redraft.graph import Graph
 from redraft.state import State
 
 

@@ -3,11 +3,10 @@
 import json
 from typing import Self
 
-from redraft.correction.corrector import GraphValues
-from redraft.correction.graph import Graph
 from redraft.editor import Editor
 from redraft.generation.lexicon import Lexicon
 from redraft.generation.phrases import Phrases, usual_rewrites
+from redraft.graph import Graph, GraphValues
 from redraft.model_folder import ModelFolder
 from redraft.policy import Policy
 

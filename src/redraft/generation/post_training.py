@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from redraft.correction.corrector import GraphValues
 from redraft.edits import Pair
 from redraft.generation.choosing import Round, Task, in_rounds, learn_to_choose, safe_threshold
 from redraft.generation.lexicon import Lexicon
 from redraft.generation.phrases import FEATURES, Phrases
 from redraft.generation.post_editor import PostEditor
 from redraft.generation.words import composed
+from redraft.graph import GraphValues
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Scoring
 from redraft.policy import Policy

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from redraft.generation.network import EncoderDecoder
 from redraft.generation.tokens import END, START, Tokens, padded
+from redraft.learning.muon import Muon
 from redraft.learning.precision import mixed_precision
 
 IGNORED = -100
@@ -127,6 +128,6 @@ def _optimisers(network: EncoderDecoder) -> list[torch.optim.Optimizer]:
     for name, weight in network.named_parameters():
         (matrices if weight.ndim == 2 and "embedding" not in name else others).append(weight)
     return [
-        torch.optim.Muon(matrices, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, weight_decay=recipe.weight_decay),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True),
     ]

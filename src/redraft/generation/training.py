@@ -9,8 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from redraft.correction.corrector import GraphValues
-from redraft.correction.graph import Graph
 from redraft.edits import Pair
 from redraft.errors import DataError
 from redraft.generation.choosing import Round, Task, in_rounds, learn_to_choose, safe_threshold
@@ -22,6 +20,7 @@ from redraft.generation.rewrites import Rewrites
 from redraft.generation.tokens import Subwords, Tokens
 from redraft.generation.words import composed
 from redraft.generation.writer import Exported, Writer, rewrites_by
+from redraft.graph import Graph, GraphValues
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Scoring
 from redraft.policy import Policy

@@ -6,8 +6,6 @@ from itertools import chain, islice, tee
 from typing import NamedTuple, Self
 from unicodedata import normalize
 
-from redraft.correction.corrector import GraphValues
-from redraft.correction.graph import Graph
 from redraft.editor import Editor
 from redraft.errors import UsageError
 from redraft.generation.drafter import Drafter
@@ -15,6 +13,7 @@ from redraft.generation.judges import DIRECTIONS, Direction, Likelihood
 from redraft.generation.rewrites import POLICY, Rewrites, likelier
 from redraft.generation.tokens import Subwords
 from redraft.generation.words import check_length
+from redraft.graph import Graph, GraphValues
 from redraft.model_folder import ModelFolder
 from redraft.parallel import ordered_map
 from redraft.passages import split_lines

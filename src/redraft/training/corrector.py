@@ -8,12 +8,13 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from redraft.candidates import Values
-from redraft.correction.corrector import Corrector, GraphValues, Thresholds, proposer_values
+from redraft.correction.corrector import Corrector, Thresholds, proposer_values
 from redraft.correction.language import count_language
 from redraft.correction.lattice import Labels
 from redraft.correction.memory import remember
 from redraft.correction.proposer import SpellingProposer
 from redraft.edits import Pair
+from redraft.graph import GraphValues
 from redraft.learning.budget import Clock
 from redraft.learning.experience import initial_state
 from redraft.learning.threshold import best_threshold, try_edits

@@ -12,8 +12,8 @@ from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
 from redraft.correction.corrector import Weights
-from redraft.correction.graph import Graph
 from redraft.correction.lattice import KEEP
+from redraft.graph import Graph
 from redraft.learning.learner import OUTPUTS, Observation
 
 

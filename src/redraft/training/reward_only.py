@@ -10,10 +10,11 @@ from itertools import product
 import numpy as np
 
 from redraft.candidates import Candidates, Floats, Scores
-from redraft.correction.corrector import Corrector, GraphValues
+from redraft.correction.corrector import Corrector
 from redraft.correction.evidence import SHARE
 from redraft.edits import Pair
 from redraft.errors import DataError
+from redraft.graph import GraphValues
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Episode, Experience, Scoring, gather
 from redraft.learning.learner import LearnerSettings, QLearner

@@ -11,6 +11,7 @@ from redraft.candidates import Ints
 from redraft.correction.alphabet import NEWLINE, SPACE
 from redraft.correction.lattice import KEEP
 from redraft.learning.budget import Clock
+from redraft.learning.muon import Muon
 from redraft.learning.precision import mixed_precision
 from redraft.schedules import linear
 from redraft.training.labelling import IGNORED, Tagged
@@ -39,7 +40,7 @@ def fit_tagger(
     matrices = [weight for name, weight in tagger.named_parameters() if ".weight_" in name]
     others = [weight for name, weight in tagger.named_parameters() if ".weight_" not in name]
     optimisers = [
-        torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, LEARNING_RATE, WEIGHT_DECAY),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True),
     ]
     tagger.train()

@@ -13,7 +13,6 @@ import torch
 from redraft import sample
 from redraft.atomic import atomic_file
 from redraft.candidates import Candidates, Scores
-from redraft.correction.corrector import GraphValues
 from redraft.formats.decoding import open_text
 from redraft.generation import rewrites
 from redraft.generation.choosing import in_rounds, learn_to_choose
@@ -21,6 +20,7 @@ from redraft.generation.drafter import Drafter
 from redraft.generation.judges import Likelihood, Resemblance
 from redraft.generation.recipes import ONE_VECTOR, PAPER
 from redraft.generation.training import rewriting_task
+from redraft.graph import GraphValues
 from redraft.learning.budget import Clock
 from redraft.learning.experience import exploring
 from redraft.pairs import read_pairs

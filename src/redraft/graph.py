@@ -1,9 +1,15 @@
 """An exported network, run by ONNX Runtime."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+
+from redraft.candidates import Candidates, Scores
+from redraft.state import State
 
 
 class Graph:
@@ -22,3 +28,15 @@ class Graph:
         # The exporter drops inputs that a network never reads, so those must come last.
         outputs: list[NDArray[Any]] = self._session.run(None, dict(zip(self._inputs, arrays, strict=False)))
         return outputs
+
+
+@dataclass(frozen=True)
+class GraphValues:
+    """The exported Q-network."""
+
+    graph: Graph
+
+    def __call__(self, states: Sequence[State], candidates: Candidates) -> Scores:
+        passages = np.split(candidates.features, candidates.bounds(len(states))[1:-1])
+        outputs = [self.graph(features)[0] for features in passages if len(features)]
+        return Scores.of(np.concatenate(outputs) if outputs else np.zeros((0, 3), np.float32))
