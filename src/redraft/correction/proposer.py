@@ -69,7 +69,7 @@ class SpellingProposer:
         as_running_text = np.arange(len(self.alphabet), dtype=np.int32)
         as_running_text[NEWLINE] = SPACE
         return (
-            Guide(self.language.characters, as_running_text, weight=1.0, bonus=2.0, width=32, margin=9.0),
+            Guide(self.language.characters, as_running_text, weight=1.0, bonus=2.0, width=48, margin=9.0),
             Guide(self.language.words, self.alphabet.folded, weight=0.8, bonus=1.0, width=16, margin=9.0),
         )
 

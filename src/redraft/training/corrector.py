@@ -29,11 +29,13 @@ from redraft.training.q_network import HeldOut, fit_q_network
 from redraft.training.tagger import fit_tagger
 
 FOLDS = 4
-ENOUGH_ERRORS = 2500
+ENOUGH_ERRORS = 20_000
 """Folds are held out until the Q-network has this many wrong words to learn from."""
 MOST_HELD_OUT = 400_000
-FURTHER_FOLD, LAST_STAGE = 0.4, 0.35
+FURTHER_FOLD, LAST_STAGE = 0.55, 0.35
 """Steps, beside the first tagger's: for each further fold's tagger, and for the first one on all pairs."""
+LOWEST_THRESHOLD = 0.46
+"""Below this the gain is nearly flat, so its peak is noise, while more and more lines are made worse."""
 TRAINED_PACE = 0.4
 """Scales the learning rate of a tagger that has been trained before."""
 
@@ -56,8 +58,8 @@ class Plan:
         lines = (line for block in corpus.blocks for line in block)
         errors = sum(Levenshtein.distance(line.draft.split(), line.target.split()) for line in lines)
         used = folds[: max(round(ENOUGH_ERRORS * count / max(errors, 1)), 1 if len(folds[0]) > 2 else 3)]
-        steps = 60 + int(8000 * ((size + min(len(corpus.text), size)) / 1e6) ** 0.9)
-        return cls([sorted(fold.tolist()) for fold in used], steps, 5 + size * len(used) / count / 7000)
+        steps = 60 + int(5500 * ((size + min(len(corpus.text), size)) / 1e6) ** 0.9)
+        return cls([sorted(fold.tolist()) for fold in used], steps, 5 + size * len(used) / count / 8000)
 
 
 @dataclass(frozen=True)
@@ -155,4 +157,4 @@ def _thresholds(trial: Sequence[HeldOut], values: Values, clock: Clock) -> Thres
     for block, proposer in clock.through(blocks, "Choosing a threshold"):
         ours += try_edits([block], proposer, values, Policy(), edit_distance)
         theirs += try_edits([block], proposer, proposer_values, Policy(), edit_distance)
-    return Thresholds(best_threshold(ours), best_threshold(theirs))
+    return Thresholds(max(best_threshold(ours), LOWEST_THRESHOLD), best_threshold(theirs))

@@ -13,7 +13,7 @@ REWRAPPED, APART = 0.2, 0.25
 """Shares of blocks: with other line ends, and as short texts down to a few words."""
 CLEAN = 0.3
 """Text with no errors comes on top, so that the Q-network learns to leave it be."""
-FOREIGN = 0.08
+FOREIGN = 0.05
 """So does text in a made-up language, which the proposers would gladly turn into the one that they know."""
 _MOST_APART = 200
 

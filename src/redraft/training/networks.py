@@ -21,7 +21,7 @@ class Tagger(nn.Module):
     """A residual two-layer bidirectional LSTM: what becomes of each character, and what follows it."""
 
     def __init__(
-        self, symbols: int, changes: int, insertions: int, cells: int = 96, dropout: float = 0.05
+        self, symbols: int, changes: int, insertions: int, cells: int = 96, dropout: float = 0.1
     ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(symbols, 48)
@@ -51,7 +51,7 @@ class FeatureNetwork(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, features: int, width: int = 64) -> None:
+    def __init__(self, features: int, width: int) -> None:
         super().__init__()
         self.register_buffer("centre", torch.zeros(features))
         self.register_buffer("spread", torch.ones(features))
@@ -75,9 +75,9 @@ class FeatureNetwork(nn.Module):
 class QNetwork(nn.Module):
     """For candidates that carry all that is known of them, so that their context goes unread."""
 
-    def __init__(self, features: int) -> None:
+    def __init__(self, features: int, width: int = 64) -> None:
         super().__init__()
-        self.body = FeatureNetwork(features)
+        self.body = FeatureNetwork(features, width)
 
     def forward(self, observation: Observation) -> Tensor:
         outputs: Tensor = self.body(observation.features)

@@ -24,11 +24,12 @@ from redraft.training.networks import QNetwork, inherit
 # On held-out OCR, a discount gained nothing, and a second round too little for halving the speed.
 POLICY = Policy(rounds=1)
 SETTINGS = LearnerSettings(discount=0.0, batch_size=128, listwise=2.0, listwise_sharpness=6.0)
+WIDTH = 96
 LEARNING_RATE = 4e-3
 TRAINED_RATE = 1e-3
 """For a network that has been trained before."""
 WEIGHT_DECAY = 0.1
-EPSILONS = 1.0, 0.3, 0.1
+EPSILONS = 1.0, 0.2
 """One pass over the held-out text for each."""
 EPOCHS = 12
 FEWEST_UPDATES, MOST_UPDATES = 60, 4000
@@ -49,7 +50,7 @@ def soften(gains: Floats) -> Floats:
 
 
 def new_learner(start: Weights | None, settings: LearnerSettings, random: np.random.Generator) -> QLearner:
-    network = QNetwork(FEATURES)
+    network = QNetwork(FEATURES, WIDTH)
     if start:
         inherit(network, start)
     rate = TRAINED_RATE if start else LEARNING_RATE

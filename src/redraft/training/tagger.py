@@ -19,10 +19,10 @@ from redraft.training.networks import Tagger
 from redraft.training.noise import Noiser
 
 CROP, BATCH = 64, 40
-SYNTHETIC = 0.6
+SYNTHETIC = 0.7
 REWRAPPED = 0.25
 LEARNING_RATE = 1e-2
-WEIGHT_DECAY = 0.03
+WEIGHT_DECAY = 0.08
 _BATCHES_A_DRAW = 50
 
 
