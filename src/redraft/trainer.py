@@ -83,7 +83,8 @@ def train(
     if editor.policy.min_confidence > 1:
         log.warning(
             "This model could not beat the unchanged drafts on held-out text, so it will make no edits. "
-            "More data or more minutes may help; --min-confidence overrides this."
+            "More data or more minutes may help%s.",
+            "" if generate else "; --min-confidence overrides this",
         )
     editor.threads = threads or all_cores()
     return editor

@@ -62,7 +62,9 @@ def test_batching_changes_nothing(writer, unseen):
 
 
 def test_edits_rebuild_the_text_and_steps_trace_them(writer, unseen):
-    for revision in writer.with_values(always_edit, 0.0).generate_many(sources_of(unseen[:8])):
+    revisions = list(writer.with_values(always_edit, 0.0).generate_many(sources_of(unseen[:8])))
+    assert any(revision.steps for revision in revisions)
+    for revision in revisions:
         assert apply_edits(revision.draft, revision.edits) == revision.text
         assert revision.draft == revision.text or revision.steps[0].round == 1
 
@@ -117,3 +119,8 @@ def test_bad_calls_lose_nothing(writer_folder, tmp_path, monkeypatch, capsys, te
 
 def test_a_saved_writer_is_the_same_writer(writer, writer_folder):
     assert redraft.load(writer_folder).to_folder() == writer.to_folder()
+
+
+def test_any_white_space_reads_as_a_space(writer, unseen):
+    (source,) = sources_of(unseen[:1])
+    assert writer.generate(source.replace(" ", "\u00a0\t")).draft == writer.generate(source).draft

@@ -78,7 +78,7 @@ def learn_to_choose(
 
 def safe_threshold(task: Task, rounds: Sequence[Round], values: Values, clock: Clock) -> float:
     tried = []
-    for (proposer, episodes), _ in zip(rounds, clock.steps(len(rounds), "Checking"), strict=False):
+    for proposer, episodes in clock.through(rounds, "Checking"):
         tried += try_edits(episodes, proposer, values, task.policy, task.scoring.reward)
     return best_threshold(tried, task.harm)
 

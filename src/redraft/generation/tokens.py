@@ -72,7 +72,8 @@ class Subwords:
         return len(self._processor)
 
     def encode(self, text: str) -> Tokens:
-        return list(self._processor.encode(text))
+        # As in training, any run of white space is one space. A no-break space would be an unknown token.
+        return list(self._processor.encode(" ".join(text.split())))
 
     def decode(self, tokens: Tokens) -> str:
         return str(self._processor.decode(tokens))

@@ -73,7 +73,7 @@ class Writer(Editor):
         drafts = chain.from_iterable(
             ordered_map(lambda batch: self._draft(batch, beam), batches, self.threads)
         )
-        if draft_only:
+        if draft_only or self.policy.min_confidence > 1:
             return (Revision(draft, draft, [], []) for draft, _ in zip(drafts, to_edit, strict=True))
         return self.correct_many(drafts, to_edit)
 

@@ -184,7 +184,7 @@ def oracle(states: Sequence[State], candidates: Candidates) -> Scores:
 
 
 def _rewriter(corpus: Corpus, drafter: Drafter, scale: Scale) -> Decoder:
-    """The editing that `redraft generate` does, with judges that see the source only as its vector."""
+    """The editing that `redraft generate` does, with judges that know only the source's vector and length."""
     torch.manual_seed(0)
     random = np.random.default_rng(0)
     proposer = rewrites.Rewrites(drafter, [Likelihood(drafter), Resemblance(drafter)], early=1.0)
