@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 from redraft.candidates import Proposer, Values
 from redraft.edits import Edit, Segment, apply_edits
-from redraft.errors import DataError, UsageError
+from redraft.errors import DataError, UsageError, check_confidence
 from redraft.guard import Guard, Pattern, Veto, words_in
 from redraft.loop import revised
 from redraft.model_folder import ModelFolder
@@ -77,7 +77,7 @@ class Editor(ABC):
     ) -> Revision:
         """Revise one text, of any length. No edit touches what `protect` matches in a line."""
         sources = None if source is None else [source]
-        serial = self.with_values(self.values, self.policy.min_confidence)
+        serial = copy.copy(self)
         if len(text) <= PASSAGE_LENGTH:
             serial.threads = 1  # One passage is done before a pool has started.
         return next(serial.correct_many([text], sources, min_confidence=min_confidence, protect=protect))
@@ -145,8 +145,7 @@ class Editor(ABC):
     def _revise(
         self, lines: Iterable[Line], min_confidence: float | None, protect: Pattern | None
     ) -> Iterator[Line]:
-        if min_confidence is not None and not 0 <= min_confidence <= 1:
-            raise UsageError(f"a confidence lies between 0 and 1, not at {min_confidence}")
+        check_confidence(min_confidence)
         policy = (
             self.policy if min_confidence is None else replace(self.policy, min_confidence=min_confidence)
         )

@@ -11,3 +11,8 @@ class DataError(RedraftError, ValueError):
 
 class UsageError(RedraftError, ValueError):
     """The call itself is wrong. The command line exits with 2."""
+
+
+def check_confidence(confidence: float | None) -> None:
+    if confidence is not None and not 0 <= confidence <= 1:
+        raise UsageError(f"a confidence lies between 0 and 1, not at {confidence}")

@@ -1,7 +1,7 @@
 """How much an editor helps: the unchanged drafts, its proposers alone and the editor, side by side."""
 
 from redraft.editor import Editor
-from redraft.errors import DataError, UsageError
+from redraft.errors import DataError, check_confidence
 from redraft.evaluation.report import Report, System
 from redraft.evaluation.running import timed_revisions, writes_drafts
 from redraft.evaluation.scores import Scorer
@@ -15,9 +15,8 @@ def evaluate(editor: Editor, pairs_or_path: PairData, *, min_confidence: float |
 
     `min_confidence` is the editor's. The proposers keep the threshold that training found best for them.
     """
+    check_confidence(min_confidence)
     if min_confidence is not None:
-        if not 0 <= min_confidence <= 1:
-            raise UsageError(f"a confidence lies between 0 and 1, not at {min_confidence}")
         editor = editor.with_values(editor.values, min_confidence)
     pairs = read_pairs(pairs_or_path)
     if not any(pair.target.strip() for pair in pairs):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from redraft.atomic import atomic_file
-from redraft.errors import UsageError
+from redraft.errors import UsageError, check_confidence
 from redraft.files import Reading, make_plan, read_sources
 from redraft.reviewing.contents import Contents, gather
 
@@ -51,8 +51,7 @@ def review(
         raise UsageError("a review is applied to files later, so name some; standard input will not do")
     if output.suffix.lower() not in (".html", ".htm") or output.is_dir():
         raise UsageError(f"{output}: a browser opens the page, so give it a name such as review.html")
-    if min_confidence is not None and not 0 <= min_confidence <= 1:
-        raise UsageError(f"a confidence lies between 0 and 1, not at {min_confidence}")
+    check_confidence(min_confidence)
     # Planned as a run in place that lists its edits, which finds the files and keeps the page off them.
     plan = make_plan(paths, None, in_place=True, edits=output, source=source)
     reading = Reading(format, column, encoding)
