@@ -192,3 +192,56 @@ def test_from_python_with_sources_and_a_skipped_edit(editor):
     assert [row["new"] for row in rows()] == ["one"]
     with pytest.raises(UsageError):
         correct_file(editor, "c.csv")
+
+
+def test_small_files_run_side_by_side_and_give_what_one_thread_does(editor, monkeypatch):
+    write({f"in/{number:02}.txt": "tbe\n" * (number + 1) for number in range(40)})
+    write({"in/20-large.txt": "tbe\n" * 2000, "in/30-bad.txt": "tbe\0"})
+    assert correct("in -o one --edits e.jsonl") == 1
+    expected = rows()
+
+    both, edit_segments = threading.Barrier(2, timeout=30), FakeEditor.edit_segments
+    threads_given = {}
+
+    def meeting(self, segments, **options):
+        segments = list(segments)
+        threads_given[len(segments)] = self.threads
+        if len(segments) in (5, 6):
+            both.wait()
+        return edit_segments(self, segments, **options)
+
+    monkeypatch.setattr(FakeEditor, "edit_segments", meeting)
+    editor.threads = 2
+    assert correct("in -o two --edits e.jsonl") == 1
+    assert (read("two"), rows()) == (read("one"), expected)
+    assert (threads_given[5], threads_given[2000]) == (1, 2)
+
+
+@pytest.mark.parametrize("where", ["--in-place", "-o out"])
+@pytest.mark.parametrize("renames", range(4))
+def test_a_run_that_dies_at_any_rename_ends_alike_when_run_again(editor, monkeypatch, where, renames):
+    correct(f"in {where} --min-confidence 1")
+    replace, left = Path.replace, iter(range(renames))
+
+    def dying(path, target):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        return replace(path, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", dying)
+        assert correct(f"in {where}") == 130
+    assert correct(f"in {where} --edits e.jsonl") == 0
+    assert read("out" if "out" in where else "in") == CORRECTED
+    assert rows() == ROWS
+
+
+def test_an_original_that_changes_meanwhile_is_kept(editor, monkeypatch):
+    def meddling(segments, **options):
+        edits = [[] for _ in segments]
+        write({"in/a.txt": "mine"})
+        return edits
+
+    monkeypatch.setattr(editor, "edit_segments", meddling)
+    assert correct("in --in-place") == 1
+    assert read("in")["a.txt"] == "mine"

@@ -21,13 +21,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_file_arguments(parser)
     add("--edits", metavar="FILE.jsonl", help="list every edit made, one JSON object on each line")
     add("--words", metavar="FILE", type=Path, help="words to accept and to offer, such as names")
+    add(
+        "--scheduler", metavar="ADDRESS", help="spread a folder over the Dask cluster that has this scheduler"
+    )
     add_editing_arguments(parser)
     add_reading_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     import redraft
-    from redraft.files import Reading, edits_by, make_plan, rewrite_files
+    from redraft.files import Choices, Reading, correct_plan, make_plan
     from redraft.texts import read_texts
 
     check_editing_arguments(options)
@@ -42,17 +45,15 @@ def run(options: argparse.Namespace) -> int:
         also_read=model_files,
     )
     reading = Reading(options.format, options.column, options.encoding)
+    choices = Choices(reading, options.min_confidence, options.protect, options.source)
     editor = redraft.load(options.model, threads=options.threads)
     if options.words:
         editor = editor.with_words(read_texts(options.words, options.encoding))
-    find = edits_by(editor, options.min_confidence, options.protect, options.source, options.encoding)
-    settings = (
-        _fingerprint(model_files, options.min_confidence, options.protect, reading) if plan.many else None
-    )
-    return report(rewrite_files(plan, find, reading, settings), bool(plan.jobs[0].output))
+    settings = _fingerprint(model_files, choices) if plan.many else None
+    return report(correct_plan(editor, plan, choices, settings, options.scheduler), bool(plan.jobs[0].output))
 
 
-def _fingerprint(model_files: list[Path], *choices: object) -> str:
+def _fingerprint(model_files: list[Path], choices: object) -> str:
     """Sum up all that an output depends on besides its input."""
     from importlib.metadata import version
 

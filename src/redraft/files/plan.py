@@ -24,6 +24,12 @@ class Job(NamedTuple):
     output: Path | None
     """None is the standard stream, here and for `input`."""
     receipt: Path | None = None
+    size: int = 0
+    """Of the input, in bytes, if it is a file."""
+
+    def absolute(self) -> "Job":
+        source, output, receipt = (path and path.absolute() for path in self[:3])
+        return Job(source, output, receipt, self.size)
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,10 @@ def make_plan(
             jobs.append(Job(path, target / path.name, receipt))
         else:
             jobs.append(Job(path, path if in_place else target))
+    jobs = [
+        job._replace(size=job.input.stat().st_size) if job.input and job.input.is_file() else job
+        for job in jobs
+    ]
     plan = Plan(jobs, Path(edits) if edits else None, many)
     _refuse_overwriting(plan, [*also_read, *([Path(source)] if source else [])], in_place)
     return plan

@@ -1,24 +1,22 @@
-"""Writing files with edits made in them, wherever the edits come from."""
+"""Writing one file with edits made in it, wherever the edits come from and wherever it runs."""
 
 import errno
 import json
 import logging
 import sys
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import IO, BinaryIO, NamedTuple
 
 from redraft.atomic import atomic_file
 from redraft.edits import Edit
 from redraft.errors import DataError
-from redraft.files.plan import Job, Plan
-from redraft.files.receipts import Receipt, digest, saved_rows
+from redraft.files.plan import Job
+from redraft.files.receipts import Receipt, digest, is_finished, saved_rows
 from redraft.formats import Document, open_document
-from redraft.formats.document import Spliced
-from redraft.progress import progress_bar
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +24,8 @@ _NO_WAY_TO_WRITE = errno.ENOSPC, errno.EDQUOT, errno.EPIPE
 
 EditFinder = Callable[[Document], Iterable[Sequence[Edit]]]
 """Reads a document's segments and gives one sorted list of edits for each."""
+Advance = Callable[[int], None]
+"""Is told of each further number of bytes that are done."""
 
 
 class Reading(NamedTuple):
@@ -43,37 +43,83 @@ class Outcome:
     already_finished: int = 0
     failed: list[str] = field(default_factory=list)
 
-
-def rewrite_file(
-    path: Path | None, output: Path | None, find: EditFinder, reading: Reading
-) -> Iterator[Spliced]:
-    """Write one file, yielding each stretch as it goes. `output` appears only once all has been yielded."""
-    with (
-        atomic_file(output) if output else nullcontext(sys.stdout.buffer) as stream,
-        open_document(path, *reading) as document,
-    ):
-        for spliced in document.splice(find(document)):
-            stream.write(spliced.data)
-            if output is None:
-                stream.flush()
-            yield spliced
+    def add(self, other: "Outcome") -> None:
+        self.made += other.made
+        self.skipped += other.skipped
+        self.written += other.written
+        self.already_finished += other.already_finished
+        self.failed += other.failed
 
 
-def rewrite_files(plan: Plan, find: EditFinder, reading: Reading, settings: str | None = None) -> Outcome:
-    """Carry out a plan. Files that an earlier run finished with the same `settings` are skipped."""
-    sizes = [job.input.stat().st_size if job.input and job.input.is_file() else 0 for job in plan.jobs]
-    with atomic_file(plan.edits) if plan.edits else nullcontext() as log, progress_bar("correcting") as show:
-        total = sum(sizes)
-        run = _Run(find, reading, settings, log, lambda done: show(done / total) if total else None)
-        for job, size in zip(plan.jobs, sizes, strict=True):
-            try:
-                run.do(job)
-            except (DataError, OSError) as error:
-                if not plan.many or getattr(error, "errno", None) in _NO_WAY_TO_WRITE:
-                    raise
-                run.fail(job, error)
-            run.bytes_done += size
-    return run.outcome
+@dataclass(frozen=True)
+class Rewriter:
+    find: EditFinder
+    reading: Reading
+    settings: str | None
+    """A file that was finished with the same ones is skipped."""
+    many: bool
+    """Whether a bad file is reported in its outcome, not raised."""
+
+    def rewrite_file(self, job: Job, rows: IO[bytes] | None, advance: Advance) -> Outcome:
+        """Do one job, and put its rows of `--edits` in `rows`, which a job with a receipt needs."""
+        try:
+            if job.input and job.output and job.receipt and rows:
+                return self._write_once(job.input, job.output, job.receipt, rows, advance)
+            with atomic_file(job.output) if job.output else nullcontext(sys.stdout.buffer) as stream:
+                return self._write(job.input, stream, rows, advance)[0]
+        except (DataError, OSError) as error:
+            if not self.many or getattr(error, "errno", None) in _NO_WAY_TO_WRITE:
+                raise
+            message = failure(job, error)
+            if job.output and job.output != job.input and job.output.is_file():
+                message += f" ({job.output} is from an earlier run)"
+            return Outcome(failed=[message])
+
+    def _write_once(
+        self, path: Path, output: Path, receipt_path: Path, rows: IO[bytes], advance: Advance
+    ) -> Outcome:
+        """Killed at any point and run again, this ends with the same file."""
+        original = digest(path)
+        if is_finished(receipt_path, self.settings, original, output, in_place=path == output):
+            rows.writelines(saved_rows(receipt_path))
+            advance(path.stat().st_size)
+            return Outcome(already_finished=1)
+        with atomic_file(output) as stream:
+            outcome, written = self._write(path, stream, rows, advance)
+            receipt = Receipt(self.settings or "", original, written)
+            if path != output:
+                # Beside the new output, the old receipt would make it look like someone's work.
+                receipt_path.unlink(missing_ok=True)
+            elif digest(path) == original:
+                # The receipt goes first. A corrected original without one would be corrected again.
+                receipt.write(receipt_path, rows)
+            else:
+                raise DataError(f"{path}: changed while it was being corrected, and kept; run again")
+        if path != output:
+            receipt.write(receipt_path, rows)
+        return outcome
+
+    def _write(
+        self, path: Path | None, stream: BinaryIO, rows: IO[bytes] | None, advance: Advance
+    ) -> tuple[Outcome, str]:
+        """Also give the digest of what was written."""
+        outcome, written, size = Outcome(written=1), sha256(), 0
+        piped = stream is getattr(sys.stdout, "buffer", None)
+        with open_document(path, *self.reading) as document:
+            for data, made, skipped in document.splice(self.find(document)):
+                stream.write(data)
+                if piped:
+                    stream.flush()
+                if rows:
+                    rows.writelines(map(_row, made))
+                written.update(data)
+                outcome.made += len(made)
+                outcome.skipped += skipped
+                size += len(data)
+                advance(len(data))
+        if not size:
+            logger.warning("%s is empty, and so is its output", path or "standard input")
+        return outcome, written.hexdigest()
 
 
 def failure(job: Job, error: DataError | OSError) -> str:
@@ -82,73 +128,10 @@ def failure(job: Job, error: DataError | OSError) -> str:
     return str(error)
 
 
-@dataclass
-class _Run:
-    find: EditFinder
-    reading: Reading
-    settings: str | None
-    log: BinaryIO | None
-    show: Callable[[int], None]
-    bytes_done: int = 0
-    outcome: Outcome = field(default_factory=Outcome)
-
-    def do(self, job: Job) -> None:
-        with tempfile.TemporaryFile() as rows:
-            if not (job.input and job.output and job.receipt):
-                self._write(job, rows)
-            elif self._is_finished(job.input, job.output, job.receipt, original := digest(job.input)):
-                self.outcome.already_finished += 1
-                self._list(job, saved_rows(job.receipt))
-                return
-            else:
-                self._write(job, rows)
-                Receipt(self.settings or "", original, digest(job.output)).write(job.receipt, rows)
-            rows.seek(0)
-            self._list(job, rows)
-
-    def fail(self, job: Job, error: DataError | OSError) -> None:
-        message = failure(job, error)
-        if job.output and job.output != job.input and job.output.is_file():
-            message += f" ({job.output} is from an earlier run)"
-        logger.error("redraft: %s", message)
-        self.outcome.failed.append(message)
-
-    def _write(self, job: Job, rows: BinaryIO) -> None:
-        made = skipped = size = 0
-        for spliced in rewrite_file(job.input, job.output, self.find, self.reading):
-            if self.log or job.receipt:
-                rows.writelines(map(_row, spliced.made))
-            made += len(spliced.made)
-            skipped += spliced.skipped
-            size += len(spliced.data)
-            self.show(self.bytes_done + size)
-        if not size:
-            logger.warning("%s is empty, and so is its output", job.input or "standard input")
-        self.outcome.made += made
-        self.outcome.skipped += skipped
-        self.outcome.written += 1
-
-    def _is_finished(self, path: Path, output: Path, receipt_path: Path, original: str) -> bool:
-        receipt = Receipt.read(receipt_path)
-        if receipt is None or not output.is_file():
-            return False
-        if path == output:
-            return (receipt.settings, receipt.output) == (self.settings, original)
-        current = (receipt.settings, receipt.input) == (self.settings, original)
-        if digest(output) != receipt.output:
-            # Someone may have worked on it, and that must not be lost.
-            if not current:
-                raise DataError(
-                    f"{output}: out of date, but changed since it was written; move it away to redo it"
-                )
-            logger.warning("%s: changed since it was written, and kept; delete it to redo it", output)
-        return current
-
-    def _list(self, job: Job, rows: Iterable[bytes]) -> None:
-        """Add a finished file's rows to `--edits`. They get `file` only here, since folders can move."""
-        if self.log:
-            opening = b'{"file": ' + _json(str(job.input or "-")) + b", "
-            self.log.writelines(opening + row.removeprefix(b"{") for row in rows)
+def named_rows(job: Job, rows: Iterable[bytes]) -> Iterable[bytes]:
+    """Rows get their `file` only as they go into `--edits`, since folders can move."""
+    opening = b'{"file": ' + _json(str(job.input or "-")) + b", "
+    return (opening + row.removeprefix(b"{") for row in rows)
 
 
 def _row(edit: Edit) -> bytes:
@@ -158,6 +141,9 @@ def _row(edit: Edit) -> bytes:
     return _json({name: value for name, value in fields.items() if value is not None}) + b"\n"
 
 
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
 def _json(value: object) -> bytes:
     # A lone surrogate, as in a file name that is not UTF-8, becomes the JSON escape for it.
-    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
+    return _encode(value).encode(errors="backslashreplace")
