@@ -163,6 +163,12 @@ def test_a_scheduler_that_does_not_answer_is_one_line(corrector_folder, monkeypa
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:port", "nothing://127.0.0.1"])
+def test_a_malformed_address_is_a_wrong_call(corrector, address):
+    with pytest.raises(redraft.UsageError, match="give an address"):
+        corrector.correct_file("in", "out", scheduler=address)
+
+
 @pytest.mark.parametrize("arguments", ["in/0/0.txt", "in/0/0.txt in/1/1.txt --in-place"])
 def test_files_without_receipts_are_refused(site, corrector_folder, arguments):
     assert correct(corrector_folder, f"{arguments} --scheduler {site.address}") == 2

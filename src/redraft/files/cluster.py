@@ -12,6 +12,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from distributed import Client, KilledWorker
+from distributed.comm.addressing import resolve_address
+from distributed.comm.core import CommClosedError
 
 from redraft.editor import Editor
 from redraft.errors import DataError, RedraftError, UsageError
@@ -28,6 +30,7 @@ SECONDS_TO_CONNECT = 10
 SECONDS_WITHOUT_WORKERS = 60
 """How long to wait for a new worker after the last one has gone."""
 _SECONDS_BETWEEN_COUNTS = 1
+_SECONDS_FOR_A_RESULT = 5
 _TASKS_FOR_EACH_THREAD = 4
 
 
@@ -61,17 +64,23 @@ def on_cluster(
 def _connected(address: str) -> Iterator[Any]:
     connect: Callable[..., Any] = Client
     try:
-        if not address:
-            raise ValueError("the address is empty")
+        # Dask's client would sit out its timeout on an address that it cannot parse.
+        resolve_address(address)
         client = connect(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
-    except ValueError as error:
-        raise UsageError(f"--scheduler {address}: {error}; give one such as tcp://HOST:8786") from None
+    except ValueError:
+        raise UsageError(f"--scheduler {address}: give an address such as tcp://HOST:8786") from None
     except OSError:
         raise DataError(f"{address}: no Dask scheduler answers; check the address, or start one") from None
     try:
         yield client
+    except (CancelledError, CommClosedError) as error:
+        raise _lost(address, "the scheduler has gone") from error
     finally:
+        # A client that is closed while it tries to reconnect logs pages of tracebacks.
+        noisy = logging.getLogger("distributed.client")
+        noisy.addFilter(quiet := logging.Filter("redraft"))
         client.close()
+        noisy.removeFilter(quiet)
 
 
 @contextmanager
@@ -80,18 +89,21 @@ def _handed_out(client: Any, name: str, assignment: Assignment) -> Iterator[None
     assignment.marker.parent.mkdir(parents=True, exist_ok=True)
     assignment.marker.touch()
     try:
-        try:
-            client.register_plugin(assignment, name=name)
-        except ImportError as error:
-            raise DataError(f"a worker says: {error}; install redraft on every worker") from None
-        except OSError:
-            # A worker died just then, which cut the broadcast short.
-            client.register_plugin(assignment, name=name)
+        for last_try in False, True:
+            try:
+                client.register_plugin(assignment, name=name)
+                break
+            except Exception as error:  # A worker's own error arrives as a bare Exception.
+                # A worker that dies just then cuts the broadcast short, hence the second try.
+                if last_try:
+                    raise DataError(
+                        f"a worker cannot take the model ({error}); install redraft on each"
+                    ) from error
         yield
     finally:
         assignment.marker.unlink(missing_ok=True)
         if client.status == "running":
-            with suppress(OSError, ImportError, ValueError):
+            with suppress(OSError, KeyError, ValueError):
                 client.unregister_worker_plugin(name)
 
 
@@ -100,26 +112,29 @@ def _finished(client: Any, address: str, name: str, jobs: list[Job]) -> Iterator
     remaining, threads = enumerate(jobs), _thread_counts(client, address)
     running: dict[Any, int] = {}
     ended: SimpleQueue[Any] = SimpleQueue()
-    try:
-        for count in threads:
-            for number, job in islice(remaining, max(_TASKS_FOR_EACH_THREAD * count - len(running), 0)):
-                task = client.submit(do_job, name, job.absolute(), key=f"{name}-{number}")
-                running[task] = number
-                task.add_done_callback(ended.put)
-            with suppress(Empty):
-                task = ended.get(timeout=_SECONDS_BETWEEN_COUNTS)
-                yield running[task], _outcome(task, jobs[running.pop(task)])
-    except CancelledError as error:
-        raise _lost(address, "the scheduler has gone") from error
+    for count in threads:
+        for number, job in islice(remaining, max(_TASKS_FOR_EACH_THREAD * count - len(running), 0)):
+            task = client.submit(do_job, name, job.absolute(), key=f"{name}-{number}")
+            running[task] = number
+            task.add_done_callback(ended.put)
+        try:
+            task = ended.get(timeout=_SECONDS_BETWEEN_COUNTS)
+            outcome = _outcome(task, jobs[running[task]])
+        except Empty:
+            continue
+        except TimeoutError:
+            # The result died with its worker, and Dask runs the task again.
+            task.add_done_callback(ended.put)
+            continue
+        task.release()
+        yield running.pop(task), outcome
 
 
 def _outcome(task: Any, job: Job) -> Outcome:
     try:
-        outcome, messages = task.result()
+        outcome, messages = task.result(timeout=_SECONDS_FOR_A_RESULT)
     except KilledWorker:
         return Outcome(failed=[f"{job.input}: every worker that took it died; give workers more memory"])
-    finally:
-        task.release()
     for level, message in messages:
         logger.log(level, "%s", message)
     assert isinstance(outcome, Outcome)
