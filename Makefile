@@ -14,7 +14,7 @@ test: .venv/installed .venv/compiled
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,gym]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,gym,language-model]"
 	touch $@
 
 # Numba's cache notices a change to a function's own file, but not to the files that it calls into.

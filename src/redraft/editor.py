@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -39,6 +39,7 @@ class Editor(ABC):
         self.values = values
         self.policy = policy
         self.threads = all_cores()
+        self.input_may_stall: Callable[[], bool] = bool
         self.vetoes: frozenset[Veto] = frozenset()
         self.accepted: frozenset[str] = frozenset()
 
@@ -156,7 +157,7 @@ class Editor(ABC):
             finals = iter(revised(read, self.proposer, self.values, policy))
             return ((passage, next(finals) if passage.pieces else State.of("")) for passage in batch)
 
-        batches = ordered_map(run, _batches(cut_passages(lines)), self.threads)
+        batches = ordered_map(run, _batches(cut_passages(lines)), self.threads, self.input_may_stall)
         for passage, final in chain.from_iterable(batches):
             passage.record(final, guard)
             yield from passage.finished

@@ -15,8 +15,13 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """Like `map`. Unlike `Executor.map`, it reads only a few items ahead."""
+def ordered_map(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    may_stall: Callable[[], bool] = bool,
+) -> Iterator[Result]:
+    """Like `map`. Unlike `Executor.map`, it reads only a few items ahead, and none while that `may_stall`."""
     if threads == 1:
         yield from map(function, items)
         return
@@ -24,7 +29,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threa
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(function, item))
-            while running and (len(running) > threads or running[0].done()):
+            while running and (len(running) > threads or running[0].done() or may_stall()):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from redraft.candidates import Candidates, Floats, Ints, Scores
 from redraft.state import State
 
 Bias = Callable[[Sequence[int], Sequence[State], Candidates], Floats]
 """Gives each candidate a weight in (0, 1] for exploration. It is told each state's place in the batch."""
+FULL_LINE = 100
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,9 @@ class Policy:
     rounds_per_word: int = 0
     """Further rounds for each word of the draft. Guo allows two."""
     min_confidence: float = 0.0
+    line_toll: float = 0.0
+    """A line is touched only if its edits are worth this much together. Where one doubtful edit is all
+    that a long line has, the line was often right. Shorter lines pay less."""
     epsilon: float = 0.0
     bias: Bias | None = None
     random: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
@@ -45,22 +51,30 @@ class Policy:
         priority, confidence = self._explore(rows, states, candidates, scores) if self.epsilon else scores
         worthwhile = np.flatnonzero(priority > 0)
         ranked = worthwhile[np.lexsort((-priority[worthwhile], candidates.row[worthwhile]))]
-        sure = confidence[ranked] >= self.min_confidence
-        columns = ranked, candidates.row[ranked], candidates.start[ranked], candidates.end[ranked], sure
+        columns = ranked, candidates.row[ranked], candidates.start[ranked], candidates.end[ranked]
         chosen: list[list[int]] = [[] for _ in states]
         claimed = [bytearray(len(state.text) + 2) for state in states]  # A flag a character, and two ends.
-        for index, row, start, end, is_sure in zip(*(column.tolist() for column in columns), strict=True):
+        for index, row, start, end in zip(*(column.tolist() for column in columns), strict=True):
             # An insertion claims both neighbours, since its order against their edits would be unclear.
             low, high = (start + 1, end + 1) if start < end else (start, end + 2)
             if claimed[row].find(1, low, high) >= 0 or (self.one_at_a_time and chosen[row]):
                 continue
             if states[row].changes and states[row].undoes(start, end, candidates.replacement[index]):
                 continue
-            # An unsure best edit still claims its span, so a higher threshold only ever removes edits.
             claimed[row][low:high] = b"\1" * (high - low)
-            if is_sure:
-                chosen[row].append(index)
+            chosen[row].append(index)
+        # Confidence comes last, so a higher threshold only ever removes edits.
+        for state, picks in zip(states, chosen, strict=True):
+            if picks:
+                kept = self._pay_toll(state.text, candidates.start[picks], priority[picks])
+                picks[:] = compress(picks, kept & (confidence[picks] >= self.min_confidence))
         return chosen
+
+    def _pay_toll(self, text: str, starts: Ints, values: Floats) -> NDArray[np.bool_]:
+        lengths = np.array([len(line) + 1 for line in text.split("\n")])
+        lines = np.searchsorted(lengths.cumsum(), starts, "right")
+        tolls = self.line_toll * np.minimum(lengths[lines] / FULL_LINE, 1)
+        return np.asarray(np.bincount(lines, values)[lines] >= tolls)
 
     def _explore(
         self, rows: Sequence[int], states: Sequence[State], candidates: Candidates, scores: Scores

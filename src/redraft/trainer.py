@@ -1,12 +1,14 @@
 """`redraft.train`: check what was given, and hand it to the right kind of training."""
 
+import hashlib
 import logging
 import math
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import torch
@@ -15,7 +17,9 @@ from redraft.correction.corrector import Corrector
 from redraft.editor import Editor
 from redraft.edits import Pair
 from redraft.errors import DataError, UsageError
+from redraft.hardware import choose_device, torch_threads
 from redraft.learning.budget import Clock
+from redraft.learning.run import Checkpoints, Run
 from redraft.loading import load
 from redraft.pairs import PairData, read_pairs
 from redraft.parallel import all_cores
@@ -26,6 +30,9 @@ from redraft.training.feedback import train_on_feedback
 from redraft.training.reward_only import train_on_reward
 from redraft.training.typical_errors import typical_pairs
 from redraft.user_reward import RewardFunction, find_reward, read_examples
+
+if TYPE_CHECKING:
+    from redraft.correction.pretrained import Pretrained
 
 FEWEST_PAIRS = 10
 _ENOUGH_CHARACTERS = 2500
@@ -43,19 +50,27 @@ def train(
     from_model: Editor | str | Path | None = None,
     reward: str | RewardFunction | None = None,
     feedback: str | Path | None = None,
+    language_model: str | Path | None = None,
     minutes: float | None = None,
     seed: int = 0,
     threads: int | None = None,
+    device: str | None = None,
+    checkpoints: str | Path | None = None,
+    resume: bool = False,
     columns: Sequence[str] | None = None,
     encoding: str | None = None,
 ) -> Editor:
     """Learn from (draft, target) or (source, draft, target) tuples, a file of them, or two paths.
 
     The other arguments are the options of `redraft train`, and `from_model` is its `--from`.
+    `checkpoints` is a folder in which to keep what `resume` goes on from.
     Without `minutes`, the same data, seed and threads give the same model.
     """
     given = {"DATA": data, "--dev": dev, "--text": text, "--generate": generate or None, "--from": from_model}
-    _check_call(given | {"--reward": reward, "--feedback": feedback})
+    _check_call(given | {"--reward": reward, "--feedback": feedback, "--language-model": language_model})
+    if resume and checkpoints is None:
+        raise UsageError("resume needs the folder of checkpoints that the stopped run was given")
+    run = Run(choose_device(device))
     with _training_run(minutes, seed, threads) as clock:
         before = None if from_model is None else _corrector(from_model)
         editor: Editor
@@ -79,7 +94,15 @@ def train(
                 pairs = read_pairs(cast(PairData, data), columns=columns, encoding=encoding)
             dev_pairs = None if dev is None else read_pairs(dev, columns=columns, encoding=encoding)
             _check_pairs(pairs, dev_pairs, _name(text if data is None else data), generate)
-            editor = _train_on_pairs(pairs, dev_pairs, clean, before, generate, clock, seed)
+            if checkpoints is not None:
+                start = before and [weight.tobytes() for weight in before.weights["tagger"].values()]
+                facts = version("redraft"), pairs, clean, start, generate, seed
+                kept = Checkpoints(Path(checkpoints), hashlib.sha256(ascii(facts).encode()).hexdigest())
+                kept.begin(resume)
+                run = Run(run.device, kept)
+            editor = _train_on_pairs(
+                pairs, dev_pairs, clean, before, generate, language_model, run, clock, seed
+            )
     if editor.policy.min_confidence > 1:
         log.warning(
             "This model could not beat the unchanged drafts on held-out text, so it will make no edits. "
@@ -96,17 +119,37 @@ def _train_on_pairs(
     text: list[str],
     before: Corrector | None,
     generate: bool,
+    language_model: str | Path | None,
+    run: Run,
     clock: Clock,
     seed: int,
 ) -> Editor:
     if not generate and pairs[0].source is None:
-        return train_corrector(pairs, dev=dev, clock=clock, seed=seed, text=text, before=before)
-    if before or text:
-        raise UsageError("--from and --text take pairs of two columns; leave them out to train a post-editor")
+        pretrained = _pretrained(language_model, before)
+        return train_corrector(
+            pairs, dev=dev, run=run, clock=clock, seed=seed, text=text, before=before, pretrained=pretrained
+        )
+    if before or text or language_model:
+        raise UsageError(
+            "--from, --text and --language-model take pairs of two columns; "
+            "leave them out to train a post-editor"
+        )
     from redraft.generation.post_training import train_post_editor
     from redraft.generation.training import train_writer
 
-    return (train_writer if generate else train_post_editor)(pairs, dev=dev, clock=clock, seed=seed)
+    if generate:
+        return train_writer(pairs, dev=dev, run=run, clock=clock, seed=seed)
+    return train_post_editor(pairs, dev=dev, clock=clock, seed=seed)
+
+
+def _pretrained(name: str | Path | None, before: Corrector | None) -> "Pretrained | None":
+    """A model that had a language model keeps it."""
+    if name is None:
+        opinion = before.proposer.second_opinion if before else None
+        return opinion.model if opinion else None
+    from redraft.correction.pretrained import Pretrained
+
+    return Pretrained.fetch(name)
 
 
 @contextmanager
@@ -118,14 +161,9 @@ def _training_run(minutes: float | None, seed: int, threads: int | None) -> Iter
         raise UsageError(f"--seed {seed}: give a whole number from 0")
     if threads is not None and threads < 1:
         raise UsageError(f"--threads {threads}: give 1 or more")
-    threads_before = torch.get_num_threads()
-    torch.set_num_threads(threads or all_cores())
-    try:
-        with torch.random.fork_rng(devices=[]), torch.enable_grad():
-            torch.manual_seed(seed)
-            yield Clock.minutes(minutes)
-    finally:
-        torch.set_num_threads(threads_before)
+    with torch_threads(threads or all_cores()), torch.random.fork_rng(devices=[]), torch.enable_grad():
+        torch.manual_seed(seed)
+        yield Clock.minutes(minutes)
 
 
 def _check_call(options: dict[str, object]) -> None:
@@ -135,8 +173,8 @@ def _check_call(options: dict[str, object]) -> None:
         "--feedback": ({"--from"}, set()),
         "--reward": ({"--from", "DATA"}, set()),
         "--generate": ({"DATA"}, {"--dev"}),
-        "DATA": (set(), {"--dev", "--text", "--from"}),
-        "--text": (set(), {"--dev", "--from"}),
+        "DATA": (set(), {"--dev", "--text", "--from", "--language-model"}),
+        "--text": (set(), {"--dev", "--from", "--language-model"}),
     }
     way = next((way for way in ways if way in given), None)
     if way is None:

@@ -65,6 +65,12 @@ def test_an_unsure_best_edit_does_not_let_its_rival_in():
     assert run("a", Swaps(("a", "x"), ("a", "y")), values, min_confidence=0.5).text == "a"
 
 
+def test_a_long_line_is_touched_only_if_its_edits_together_pay_the_toll():
+    lines = ["a", "a" + " x" * 60, "a a" + " x" * 60]
+    final = run("\n".join(lines), Swaps(("a", "b")), fixed([0.3]), line_toll=0.5)
+    assert [line.count("b") for line in final.text.split("\n")] == [1, 0, 2]
+
+
 def test_it_never_goes_back_and_forth():
     final = run("grey", Swaps(("grey", "gray"), ("gray", "grey")), fixed([1, 1]), rounds=50)
     assert (final.text, len(final.steps)) == ("gray", 1)

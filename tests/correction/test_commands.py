@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,20 @@ def test_correcting_a_pipe_never_imports_pytorch():
         [sys.executable, "-c", program], input=b"tbe rnan\n", capture_output=True, check=True
     )
     assert (done.stdout, done.stderr) == (b"the man\n", b"")
+
+
+def test_a_pipe_that_pauses_gets_its_finished_passages_back():
+    command = [sys.executable, "-m", "redraft", "correct", "model", "--threads", "4"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(b"tbe rnan said\n" * 1300)
+        process.stdin.flush()
+        # If nothing comes, closing the input ends the wait, and the test fails.
+        (giving_up := threading.Timer(60, process.stdin.close)).start()
+        answered = process.stdout.read(13_000)
+        giving_up.cancel()
+        assert not process.stdin.closed
+        assert answered == b"the man said\n" * 1000
+        process.communicate()
 
 
 def test_a_closed_pipe_ends_quietly():

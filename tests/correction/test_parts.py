@@ -1,25 +1,28 @@
 """The parts of the proposer, each against a plain account of what it should do."""
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
 import torch
 
 from redraft.correction.alphabet import Alphabet
+from redraft.correction.beam import Beam, Guide, search
 from redraft.correction.evidence import FEATURES
-from redraft.correction.language import count_language
-from redraft.correction.lattice import WINDOW, tag
+from redraft.correction.language import Language
+from redraft.correction.lattice import WINDOW, Labels, Lattice, tag
 from redraft.correction.memory import recall, remember
+from redraft.correction.options import Options, list_options
 from redraft.correction.trie import ROOT, advance, leaves
 from redraft.edits import Edit, Pair, apply_edits
 from redraft.state import State
 from redraft.training.alignment import LINE_LENGTH, cut_at_anchors
 from redraft.training.corpus import Corpus, in_blocks
+from redraft.training.general_words import general_words
 from redraft.training.labelling import IGNORED, choose_labels, label
 from redraft.training.networks import QNetwork, Tagger, inherit
 from redraft.training.noise import Noiser
-from redraft.training.q_network import WIDTH
 
 TEXT = "the cat sat on the mat\nthe rat ate the hat, and then the cat ate that"
 
@@ -33,20 +36,76 @@ def spelled(tagged, labels):
 
 def test_every_context_of_the_ngram_model_is_a_distribution():
     alphabet = Alphabet.of(TEXT)
-    trie = count_language(TEXT, alphabet).characters
+    trie = Language.at_large({"nether": 0.1, "cathode": 0.1}, alphabet).with_text(TEXT, alphabet).characters
     node = ROOT
     for symbol in alphabet.encode("the cat ate nothing"):
-        total = sum(np.exp(advance(trie, node, following)[1]) for following in range(len(alphabet)))
+        total = sum(np.exp(advance(trie, node, following, -np.inf)[1]) for following in range(len(alphabet)))
         assert total == pytest.approx(1, abs=1e-4)
-        node, _ = advance(trie, node, symbol)
+        node, _ = advance(trie, node, symbol, -np.inf)
 
 
 def test_counts_add_to_earlier_ones():
     alphabet = Alphabet.of(TEXT)
-    once = count_language(TEXT, alphabet)
-    for first, second in zip(once, count_language(TEXT, alphabet, once), strict=True):
+    once = Language.at_large({}, alphabet).with_text(TEXT, alphabet)
+    for first, second in zip(once[1:3], once.with_text(TEXT, alphabet)[1:3], strict=True):
         assert np.array_equal(first[["symbol", "first"]], second[["symbol", "first"]])
         assert np.array_equal(2 * first["count"][leaves(first)], second["count"][leaves(second)])
+
+
+def test_general_words_keep_their_frequency_and_their_place_as_more_is_counted():
+    alphabet = Alphabet.of(TEXT)
+    language = Language.at_large({"the": 0.5, "moth": 0.25}, alphabet).with_text(TEXT, alphabet)
+    language = language.with_words("tomato", alphabet)
+    known = {}
+    for word in "the", "moth", "tomato", "mother":
+        node, score = ROOT, 0.0
+        for symbol in alphabet.encode(f"{word} "):
+            node, fit = advance(language.words, node, symbol, -np.inf)
+            score += fit
+        if score > -np.inf:
+            known[word] = language.words[node]["count"], language.general[node]
+    assert known == {"the": (5, 0.5), "moth": (0, 0.25), "tomato": (1, 0)}
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("the quick brown fox jumps over a lazy dog", "because"),
+        ("zwölf boxkämpfer jagen viktor quer über den großen sylter deich", "straße"),
+        ("qzx xqzw zzqx wqxz", None),
+    ],
+)
+def test_general_words_are_of_the_language_of_the_text(text, found):
+    words = general_words(text, Alphabet.of(text))
+    assert found in words if found else not words
+    assert set("".join(words)) <= set(text)
+
+
+def test_the_beam_finds_what_trying_every_path_finds():
+    alphabet, random = Alphabet.of(TEXT), np.random.default_rng(0)
+    trie = Language.at_large({}, alphabet).with_text(TEXT, alphabet).characters
+    changes, insertions = ["\0", "", "t", "h", "e"], ["", "a"]
+    tables = [[[len(t), *alphabet.encode(t.ljust(4))] for t in texts] for texts in (changes, insertions)]
+    labels = Labels(*(np.array(table, "i4") for table in tables), np.zeros((1, 1), "f4"), np.zeros(1, "f4"))
+    guide = Guide(trie, np.arange(len(alphabet), dtype=np.int32), 1.0, 2.0, 48, 30.0)
+    symbols, options, beam = alphabet.encode(" cat "), Options.empty(), Beam.of(48)
+
+    def score(lattice, path):
+        steps = [lattice.change if step & 1 else lattice.insertion for step in range(7)]
+        total = sum(chances[(step + 1) // 2, path[step]] for step, chances in enumerate(steps))
+        parts = [(changes if step & 1 else insertions)[label] for step, label in enumerate(path)]
+        text, node = "".join("cat"[n // 2] if part == "\0" else part for n, part in enumerate(parts)), ROOT
+        for symbol in alphabet.encode(f"{text} "):
+            node, fit = advance(trie, node, symbol, -np.inf)
+            total += fit + guide.bonus
+        return total
+
+    for _ in range(3):
+        lattice = Lattice(symbols, *(np.log(random.dirichlet([1] * n, 5), dtype="f4") for n in (5, 2)))
+        list_options(lattice, 1, 4, -30.0, options)
+        assert search(symbols[1:4], symbols[4], options, labels, guide, ROOT, beam)
+        best = max(score(lattice, path) for path in product(*[range(2), range(5)] * 3, range(2)))
+        assert beam.paths[8, 0]["score"] == pytest.approx(best, abs=1e-3)
 
 
 def test_the_memory_matches_whole_words_and_adds_up():
@@ -117,7 +176,7 @@ def test_a_book_among_short_pages_is_split():
 
 def test_the_exported_tagger_agrees_with_the_trained_one(corrector, toy_pairs):
     proposer = corrector.proposer
-    tagger = Tagger(len(proposer.alphabet), len(proposer.labels.changes), len(proposer.labels.insertions))
+    tagger = Tagger(len(proposer.alphabet), len(proposer.labels.changes), len(proposer.labels.insertions), 64)
     inherit(tagger, corrector.weights["tagger"])
     symbols = proposer.alphabet.read("\n".join(draft for draft, _ in toy_pairs(40, seed=3))).symbols
     assert len(symbols) > 2 * WINDOW
@@ -130,7 +189,7 @@ def test_the_exported_tagger_agrees_with_the_trained_one(corrector, toy_pairs):
 
 
 def test_the_exported_q_network_agrees_with_the_trained_one(corrector):
-    network = QNetwork(FEATURES, WIDTH)
+    network = QNetwork(FEATURES)
     inherit(network, corrector.weights["q_network"])
     features = corrector.proposer.propose([State.of("tbe rnan said")]).features
     with torch.no_grad():

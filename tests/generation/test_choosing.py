@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from redraft.edits import Pair
-from redraft.generation.choosing import Task, in_rounds, learn_to_choose
 from redraft.generation.words import Sentence, candidates_of
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Scoring
@@ -13,6 +12,7 @@ from redraft.learning.learner import LearnerSettings, network_scores
 from redraft.loop import revised
 from redraft.policy import Policy
 from redraft.state import State
+from redraft.training.practice import Task, in_rounds, learn_to_choose
 
 WORTH = {"start": 0.0, "fair": 0.5, "worse": -1.0, "best": 2.0}
 LEADS_TO = {"start": ["fair", "worse"], "worse": ["best"]}

@@ -23,10 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--from", metavar="MODEL", dest="from_model", type=Path, help="go on from this model")
     add("--reward", metavar="MODULE:FUNCTION", help="with --from: DATA is drafts, and this scores outputs")
     add("--feedback", metavar="EDITS.jsonl", type=Path, help="with --from: learn from a review's decisions")
+    add("--language-model", metavar="NAME", help="a Hugging Face name or a folder: slow, but more thorough")
     add("--generate", action="store_true", help="the pairs are sources and targets: learn to write drafts")
     add("--minutes", metavar="N", type=float, help="a limit on the time (default: follows from the data)")
     add("--seed", metavar="N", type=int, default=0, help="without --minutes, it fixes the model (default: 0)")
     add("--threads", metavar="N", type=int, help="how many threads to use (default: one for each core)")
+    add("--device", metavar="NAME", help="such as cpu or cuda:1 (default: a CUDA GPU if there is one)")
+    add("--resume", action="store_true", help="go on from where this same command was stopped")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -36,8 +39,10 @@ def run(options: argparse.Namespace) -> None:
 
     check_writable(options.output)
     keep_freed_memory()
+    from redraft.learning.run import Checkpoints
     from redraft.trainer import train
 
+    checkpoints = Path(f"{options.output.resolve()}.checkpoints")
     minutes = options.minutes
     if minutes is not None and minutes > 0:
         minutes = max(minutes - (time.monotonic() - began + _SECONDS_TO_SAVE) / 60, minutes / 100)
@@ -49,11 +54,16 @@ def run(options: argparse.Namespace) -> None:
         reward=options.reward,
         feedback=options.feedback,
         generate=options.generate,
+        language_model=options.language_model,
         minutes=minutes,
         seed=options.seed,
         threads=options.threads,
+        device=options.device,
+        checkpoints=checkpoints,
+        resume=options.resume,
         columns=options.columns,
         encoding=options.encoding,
     )
     editor.save(options.output)
+    Checkpoints(checkpoints).clear()
     log.info("Saved %s after %.0f seconds.", options.output, time.monotonic() - began)

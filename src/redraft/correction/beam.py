@@ -5,15 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from redraft.candidates import Floats, Ints
+from redraft.candidates import Ints
 from redraft.correction.compiled import compiled
-from redraft.correction.lattice import KEEP, LONG_SLOT, Labels, Lattice
+from redraft.correction.lattice import KEEP, Labels
+from redraft.correction.options import MOST_OPTIONS, MOST_STEPS, Options
 from redraft.correction.trie import Trie, advance
-
-MOST_STEPS = 4 * LONG_SLOT + 2
-"""Each character of a slot is a change and an insertion, and there is one step at either end."""
-MOST_OPTIONS = 12
-FAINTEST_OPTION = -13.0
 
 PATH = np.dtype(
     [
@@ -25,6 +21,9 @@ PATH = np.dtype(
         ("text", "u8"),  # A hash, by which paths that spell the same are merged.
     ]
 )
+Paths = NDArray[Any]
+_SEAT_BITS = 10
+_BANDS = 32
 
 
 class Guide(NamedTuple):
@@ -39,59 +38,30 @@ class Guide(NamedTuple):
     """Paths this far behind the best are dropped."""
 
 
-class Options(NamedTuple):
-    """The likeliest labels at each step of a slot, best first."""
+class Beam(NamedTuple):
+    """Room for a search, which one slot after another uses."""
 
-    labels: Ints
-    scores: Floats
-    counts: Ints
+    paths: Paths
+    """Row s + 1 has the paths after step s, with the best first and the others in no order."""
+    seats: Ints
+    """By the top bits of its hash, where a text was last put in its row."""
+    bands: Ints
 
-
-def new_options() -> Options:
-    shape = MOST_STEPS, MOST_OPTIONS
-    return Options(np.empty(shape, np.int32), np.empty(shape, np.float32), np.empty(MOST_STEPS, np.int32))
-
-
-@compiled
-def list_options(lattice: Lattice, start: int, end: int, options: Options) -> None:
-    """Step 0 inserts before the slot. Odd steps change a character, and even steps insert after it."""
-    labels, scores, counts = options
-    for step in range(2 * (end - start) + 1):
-        chances = lattice.change if step & 1 else lattice.insertion
-        place = start + (step - 1) // 2
-        count, floor = 0, FAINTEST_OPTION
-        for label in range(chances.shape[1]):
-            chance = chances[place, label]
-            if chance <= floor:
-                continue
-            rank = min(count, MOST_OPTIONS - 1)
-            while rank > 0 and scores[step, rank - 1] < chance:
-                labels[step, rank], scores[step, rank] = labels[step, rank - 1], scores[step, rank - 1]
-                rank -= 1
-            labels[step, rank], scores[step, rank] = label, chance
-            count = min(count + 1, MOST_OPTIONS)
-            if count == MOST_OPTIONS:
-                floor = scores[step, count - 1]
-        counts[step] = count
+    @classmethod
+    def of(cls, width: int) -> "Beam":
+        paths = np.empty((MOST_STEPS + 1, 2 * width * MOST_OPTIONS + 1), PATH)
+        return cls(paths, np.zeros(2**_SEAT_BITS, np.int32), np.empty(_BANDS, np.int32))
 
 
 @compiled
 def search(
-    symbols: Ints,
-    closing: int,
-    options: Options,
-    labels: Labels,
-    guide: Guide,
-    node: int,
-    paths: NDArray[Any],
+    symbols: Ints, closing: int, options: Options, labels: Labels, guide: Guide, node: int, beam: Beam
 ) -> int:
-    """Fill `paths[step + 1]` with the best paths after each step, best first. The last step reads `closing`.
-
-    Gives the number of paths that reach the end.
-    """
+    """Gives the number of paths that reach the end. The last step reads `closing`."""
     trie, reads, weight, bonus, width, margin = guide
     option_labels, option_scores, option_counts = options
     changes, insertions = labels.changes, labels.insertions
+    paths, seats, bands = beam
     first = paths[0, 0]
     first["score"], first["tagger"], first["node"], first["text"] = 0, 0, node, 0
     alive = 1
@@ -106,57 +76,70 @@ def search(
                 label = KEEP if step == last_step else option_labels[step, option]
                 chance = 0.0 if step == last_step else option_scores[step, option]
                 score = path["score"] + chance
-                if score + bonus <= floor:
+                # The guide seldom likes a second choice enough for it to earn its bonus.
+                if score + (bonus - 2 if option else bonus) <= floor:
                     break
                 node, text = path["node"], path["text"]
                 for place in range(spellings[label, 0]):
                     symbol = kept if label == KEEP else spellings[label, 1 + place]
-                    node, fit = advance(trie, node, reads[symbol])
+                    node, fit = advance(trie, node, reads[symbol], (floor - score - bonus) / weight)
                     score += weight * fit + bonus
                     text = (text + np.uint64(symbol)) * np.uint64(0x9E3779B97F4A7C15)
-                    if score + bonus <= floor:
+                    if score <= floor:
                         break
                 if score <= floor:
                     continue
 
-                rank = 0
-                while rank < size and paths[step + 1, rank]["text"] != text:
-                    rank += 1
-                if rank < size and paths[step + 1, rank]["score"] >= score:
+                seat = text >> np.uint64(64 - _SEAT_BITS)
+                if seats[seat] >= size or paths[step + 1, seats[seat]]["text"] != text:
+                    seats[seat] = size
+                    size += 1
+                elif paths[step + 1, seats[seat]]["score"] >= score:
                     continue
-                if rank == size:
-                    size = min(size + 1, width)
-                    rank = size - 1
-                while rank > 0 and paths[step + 1, rank - 1]["score"] < score:
-                    paths[step + 1, rank] = paths[step + 1, rank - 1]
-                    rank -= 1
-                new = paths[step + 1, rank]
+                new = paths[step + 1, seats[seat]]
                 new["score"], new["tagger"], new["node"] = score, path["tagger"] + chance, node
                 new["parent"], new["label"], new["text"] = parent, label, text
-                floor = paths[step + 1, 0]["score"] - margin
-                if size == width:
-                    floor = max(floor, paths[step + 1, size - 1]["score"])
-        while size > 0 and paths[step + 1, size - 1]["score"] < floor:
-            size -= 1
-        alive = size
+                floor = max(floor, score - margin)
+
+        if size > width:
+            # A histogram finds the cut, which saves sorting.
+            for band in range(_BANDS):
+                bands[band] = 0
+            for rank in range(size):
+                height = int((paths[step + 1, rank]["score"] - floor) * (_BANDS / margin))
+                bands[min(max(height, 0), _BANDS - 1)] += 1
+            band, above = _BANDS, 0
+            while above < width:
+                band -= 1
+                above += bands[band]
+            floor += band * (margin / _BANDS)
+        alive = _keep_above(floor, paths, step + 1, size, 2 * width)
     return alive
 
 
 @compiled
-def spell(symbols: Ints, labels: Labels, paths: NDArray[Any], rank: int, out: Ints) -> tuple[int, float, int]:
-    """Write a path's text at the end of `out`. Gives where it starts, its confusion score and its edits."""
-    start, confusion, edits = len(out), 0.0, 0
-    rank = paths[2 * len(symbols) + 2, rank]["parent"]
-    for step in range(2 * len(symbols), -1, -1):
-        label, rank = paths[step + 1, rank]["label"], paths[step + 1, rank]["parent"]
-        spellings = labels.changes if step & 1 else labels.insertions
-        for place in range(spellings[label, 0], 0, -1):
-            start -= 1
-            out[start] = symbols[step // 2] if label == KEEP else spellings[label, place]
-        if label != KEEP:
-            edits += 1
-            if step & 1:
-                confusion += labels.change_confusion[symbols[step // 2], label]
-            else:
-                confusion += labels.insertion_confusion[label]
-    return start, confusion, edits
+def _keep_above(floor: float, paths: Paths, row: int, size: int, most: int) -> int:
+    """The best goes first, so that the next step knows its floor at once."""
+    count = best = 0
+    for rank in range(size):
+        score = paths[row, rank]["score"]
+        paths[row, count] = paths[row, rank]
+        if score > paths[row, best]["score"]:
+            best = count
+        count += score >= floor
+    paths[row, size] = paths[row, best]
+    paths[row, best] = paths[row, 0]
+    paths[row, 0] = paths[row, size]
+    return min(count, most)
+
+
+@compiled
+def take_best(paths: Paths, row: int, alive: int, floor: float) -> int:
+    """The best path above `floor` that has not been taken yet, or -1."""
+    best = -1
+    for rank in range(alive):
+        if paths[row, rank]["score"] > floor:
+            best, floor = rank, paths[row, rank]["score"]
+    if best >= 0:
+        paths[row, best]["score"] = -np.inf
+    return best

@@ -5,7 +5,7 @@ import numpy as np
 from redraft.candidates import Floats, Ints
 from redraft.correction.alphabet import CAPITAL, KINDS, NEWLINE, SPACE
 from redraft.correction.compiled import compiled
-from redraft.correction.language import LONGEST_WORD, ORDER, Language
+from redraft.correction.language import GENERAL_SHARE, LONGEST_WORD, ORDER, Language
 from redraft.correction.lattice import KEEP, Lattice
 from redraft.correction.spellings import SCORES, TAGGER, Spellings
 from redraft.correction.trie import MISSING, ROOT, Trie, advance, child
@@ -13,11 +13,14 @@ from redraft.passages import PASSAGE_LENGTH
 
 NGRAM_WEIGHT = 0.7
 ORDINARY_DOUBT = 0.02
+UNLISTED = 2e-8
+"""The frequency of a word that neither the user's text nor the general list has."""
 
 # A spelling's measures follow its scores. Each is given for it, for the draft, and against its best rival.
 NGRAM, WORST_CHARACTER, COMBINED, LENGTH = range(SCORES, SCORES + 4)
 WORDS, UNKNOWN_WORDS, CAPITALISED, RAREST, NEARBY = range(LENGTH + 1, LENGTH + 6)
-WORD_SCORE, PAIRED_SCORE, LEFT_PAIR, RIGHT_PAIR, OF_KIND = range(NEARBY + 1, NEARBY + 6)
+WORD_SCORE, PAIRED_SCORE, LEFT_PAIR, RIGHT_PAIR = range(NEARBY + 1, NEARBY + 5)
+GENERAL_SCORE, GENERAL_RAREST, NOWHERE_KNOWN, OF_KIND = range(RIGHT_PAIR + 1, RIGHT_PAIR + 5)
 MEASURES = OF_KIND + KINDS
 
 # Then come facts about the slot, and how the spelling relates to the draft.
@@ -40,7 +43,7 @@ def measure(
     kinds: Ints,
 ) -> Floats:
     """(spellings, MEASURES), each taken between the best guess at the text on either side."""
-    characters, words, word_pairs = language
+    characters, words, word_pairs, general = language
     first, offsets, symbols, scores, guess, guessed = found
     measures = np.zeros((len(scores), MEASURES), np.float32)
     nearby = _words_in_distinct_contexts(draft, folded)
@@ -48,7 +51,7 @@ def measure(
         opening, closing = guessed[slot]
         context = ROOT
         for place in range(max(opening - ORDER + 1, 0), opening):
-            context, _ = advance(characters, context, guess[place])
+            context, _ = advance(characters, context, guess[place], -np.inf)
         word_before = _neighbour(words, guess, folded, opening - 1, -1)
         word_after = _neighbour(words, guess, folded, closing, 1)
         own = _word_hashes(draft[start:end], folded)
@@ -62,18 +65,20 @@ def measure(
                 out[CAPITALISED] += kinds[symbol] == CAPITAL and (
                     place == 0 or folded[text[place - 1]] == SPACE
                 )
-                node, fit = advance(characters, node, symbol)
+                node, fit = advance(characters, node, symbol, -np.inf)
                 out[NGRAM] += fit
                 out[WORST_CHARACTER] = min(out[WORST_CHARACTER], fit)
                 out[OF_KIND + kinds[symbol]] += 1
             # A deleted word takes a space with it.
             resumes = closing + (len(text) == 0 and guess[closing] == SPACE and guess[opening - 1] == SPACE)
             for place in range(resumes, min(closing + ORDER - 1, len(guess))):
-                node, fit = advance(characters, node, guess[place])
+                node, fit = advance(characters, node, guess[place], -np.inf)
                 out[NGRAM] += fit
             out[COMBINED] = out[TAGGER] + NGRAM_WEIGHT * out[NGRAM]
             out[LENGTH] = len(text)
-            _measure_words(text, folded, words, word_pairs, word_before, word_after, nearby, own, out)
+            _measure_words(
+                text, folded, words, word_pairs, general, word_before, word_after, nearby, own, out
+            )
     return measures
 
 
@@ -135,6 +140,7 @@ def _measure_words(
     folded: Ints,
     words: Trie,
     word_pairs: Trie,
+    general: Floats,
     previous: int,
     following: int,
     nearby: Ints,
@@ -155,24 +161,32 @@ def _measure_words(
             for same in own:
                 others -= same == key
             seen_near = np.log1p(min(max(int(others), 0), 6))
-            pair, paired_score = _pair(words, word_pairs, previous, word)
+            pair, paired_score = _pair(words, word_pairs, general, previous, word)
+            at_large = 0.0 if word == MISSING else np.log1p(general[word] / UNLISTED)
             if out[WORDS] == 0:
                 out[RAREST], out[NEARBY], out[LEFT_PAIR] = frequency, seen_near, pair
+                out[GENERAL_RAREST] = at_large
             out[RAREST], out[NEARBY] = min(out[RAREST], frequency), min(out[NEARBY], seen_near)
+            out[GENERAL_RAREST] = min(out[GENERAL_RAREST], at_large)
             out[WORDS] += 1
-            out[UNKNOWN_WORDS] += word == MISSING
+            out[UNKNOWN_WORDS] += frequency == 0
+            out[NOWHERE_KNOWN] += word == MISSING
+            out[GENERAL_SCORE] += at_large + np.log(UNLISTED)
             out[WORD_SCORE] += frequency - all_words
             out[PAIRED_SCORE] += paired_score
             previous = word
         start = end + 1
-    out[RIGHT_PAIR], paired_score = _pair(words, word_pairs, previous, following)
+    out[RIGHT_PAIR], paired_score = _pair(words, word_pairs, general, previous, following)
     out[PAIRED_SCORE] += paired_score
 
 
 @compiled
-def _pair(words: Trie, word_pairs: Trie, first: int, second: int) -> tuple[float, float]:
+def _pair(words: Trie, word_pairs: Trie, general: Floats, first: int, second: int) -> tuple[float, float]:
     """The log count of two words in a row, and the smoothed log chance of the second after the first."""
-    alone = (0.2 if second == MISSING else words[second]["count"]) / words[ROOT]["count"]
+    alone = UNLISTED
+    if second != MISSING:
+        own = words[second]["count"] / words[ROOT]["count"]
+        alone += (1 - GENERAL_SHARE) * own + GENERAL_SHARE * general[second]
     node = MISSING if first == MISSING else child(word_pairs, ROOT, first)
     if node == MISSING:
         return 0.0, np.log(alone)

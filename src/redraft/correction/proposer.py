@@ -6,15 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from redraft.candidates import Candidates, Floats, Ints
+from redraft.candidates import Candidates, Ints
 from redraft.correction import evidence
 from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet, Flags, Reading
-from redraft.correction.beam import MOST_STEPS, PATH, Guide, new_options
+from redraft.correction.beam import Beam, Guide
 from redraft.correction.language import Language
 from redraft.correction.lattice import Labels, cut_slots, tag
 from redraft.correction.memory import Memory, recall
+from redraft.correction.options import Options
+from redraft.correction.second_opinion import SecondOpinion
 from redraft.correction.spellings import gather_spellings
 from redraft.graph import Graph
+from redraft.parallel import ordered_map
 from redraft.state import State
 
 
@@ -25,27 +28,30 @@ class SpellingProposer:
     labels: Labels
     language: Language
     memory: Memory
+    wide: bool = False
+    """Whether to search several times as long."""
+    second_opinion: SecondOpinion | None = None
+    threads: int = 1
+    """For training. An editor has threads of its own."""
 
     def propose(self, states: Sequence[State]) -> Candidates:
-        starts, ends, replacements, features = zip(*map(self._propose, states), strict=True)
+        parts = list(ordered_map(self._propose, states, min(self.threads, len(states))))
         return Candidates(
-            np.repeat(np.arange(len(states)), [len(start) for start in starts]),
-            np.concatenate(starts),
-            np.concatenate(ends),
-            [replacement for part in replacements for replacement in part],
-            np.concatenate(features),
+            np.repeat(np.arange(len(states)), list(map(len, parts))),
+            np.concatenate([part.start for part in parts]),
+            np.concatenate([part.end for part in parts]),
+            [replacement for part in parts for replacement in part.replacement],
+            np.concatenate([part.features for part in parts]),
         )
 
-    def _propose(self, state: State) -> tuple[Ints, Ints, list[str], Floats]:
+    def _propose(self, state: State) -> Candidates:
         alphabet, folded = self.alphabet, self.alphabet.folded
         reading = alphabet.read(state.text)
         lattice = tag(self.tagger, reading.symbols)
         matches = recall(self.memory, reading.symbols, folded)
         slots = cut_slots(lattice, reading.locked, self.memory, matches, alphabet.spaced)
-        paths = np.empty((MOST_STEPS + 1, max(guide.width for guide in self._guides)), PATH)
-        found = gather_spellings(
-            lattice, slots, self.labels, self._guides, self.memory, matches, new_options(), paths
-        )
+        room = Options.empty(), Beam.of(max(guide.width for guide in self._guides))
+        found = gather_spellings(lattice, slots, self.labels, self._guides, self.memory, matches, *room)
         measures = evidence.measure(found, slots, reading.symbols, self.language, folded, alphabet.kinds)
         features = evidence.compare(measures, found, slots, lattice, folded)
 
@@ -61,16 +67,18 @@ class SpellingProposer:
             replacements = [alphabet.restore_case(state.text[low:high], new) for low, high, new in spans]
         for change in state.changes:
             features[(start <= change.now_end) & (end >= change.now_start), evidence.ALREADY_EDITED] = 1
-        return start, end, replacements, features
+        candidates = Candidates(np.zeros(len(start), int), start, end, replacements, features)
+        return self.second_opinion.shortlist(state, candidates) if self.second_opinion else candidates
 
     @cached_property
     def _guides(self) -> tuple[Guide, Guide]:
         """One beam follows the n-gram model and can spell new words. One keeps to the vocabulary."""
         as_running_text = np.arange(len(self.alphabet), dtype=np.int32)
         as_running_text[NEWLINE] = SPACE
+        breadth, margin = (4, 13.0) if self.wide else (1, 9.0)
         return (
-            Guide(self.language.characters, as_running_text, weight=1.0, bonus=2.0, width=48, margin=9.0),
-            Guide(self.language.words, self.alphabet.folded, weight=0.8, bonus=1.0, width=16, margin=9.0),
+            Guide(self.language.characters, as_running_text, 1.0, 2.0, 48 * breadth, margin),
+            Guide(self.language.words, self.alphabet.folded, 0.8, 1.0, 16 * breadth, margin),
         )
 
 

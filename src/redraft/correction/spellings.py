@@ -1,26 +1,28 @@
 """The ways in which each slot might read: as it stands, as the beams spell it, and as the memory has it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from redraft.candidates import Floats, Ints
 from redraft.correction.alphabet import NEWLINE, SPACE
-from redraft.correction.beam import MOST_STEPS, Guide, Options, list_options, search, spell
+from redraft.correction.beam import Beam, Guide, Paths, search, take_best
 from redraft.correction.compiled import compiled
 from redraft.correction.language import ORDER
 from redraft.correction.lattice import KEEP, LONGEST_INSERTION, Labels, Lattice
 from redraft.correction.memory import LONGEST_PHRASE, MOST_REPLACEMENTS, Memory
+from redraft.correction.options import MOST_STEPS, Options, count_habits, habit, list_options
 from redraft.correction.trie import ROOT, advance
 
 FROM_EACH_BEAM = 5
 MOST_IN_SLOT = 1 + 2 * FROM_EACH_BEAM + 2 * MOST_REPLACEMENTS
+SLACK = 2.5
+"""Labels are listed this far beyond a beam's margin, and finished paths are taken this far within it."""
 UNSEARCHED = -25.0
 """Stands for the tagger's score where only the memory offers a spelling."""
 
-TAGGER, CONFUSION, EDITS, REMEMBERED, PHRASE_SEEN, REMEMBERED_SHARE = range(6)
-SCORES = 6
+TAGGER, CONFUSION, EDITS, HABIT, REMEMBERED, PHRASE_SEEN, REMEMBERED_SHARE = range(7)
+SCORES = 7
 
 
 class Spellings(NamedTuple):
@@ -46,7 +48,7 @@ def gather_spellings(
     memory: Memory,
     matches: Ints,
     options: Options,
-    paths: NDArray[Any],
+    beam: Beam,
 ) -> Spellings:
     symbols = lattice.symbols
     room = MOST_IN_SLOT * (2 * (slots[:, 1] - slots[:, 0]).sum() + len(slots) * (LONGEST_PHRASE + 1))
@@ -60,6 +62,7 @@ def gather_spellings(
     )
     scores, guess = found.scores, found.guess
     scratch = np.empty(MOST_STEPS * LONGEST_INSERTION, np.int32)
+    habits, paths = count_habits(lattice), beam.paths
     match = read = written = 0
     for slot, (start, end) in enumerate(slots):
         draft = symbols[start:end]
@@ -72,19 +75,25 @@ def gather_spellings(
 
         opening = _write(symbols[read:start], guess, written)
         best = -1
-        list_options(lattice, start, end, options)
+        list_options(lattice, start, end, -guides[0].margin - SLACK, options)
         for guide in guides:
             node = ROOT
             for place in range(max(opening - ORDER + 1, 0), opening):
-                node, _ = advance(guide.trie, node, guide.reads[guess[place]])
-            alive = search(draft, symbols[end], options, labels, guide, node, paths)
-            for rank in range(min(alive, FROM_EACH_BEAM)):
-                begins, confusion, edits = spell(draft, labels, paths, rank, scratch)
+                node, _ = advance(guide.trie, node, guide.reads[guess[place]], -np.inf)
+            alive = search(draft, symbols[end], options, labels, guide, node, beam)
+            last = 2 * len(draft) + 2
+            floor = paths[last, 0]["score"] - guide.margin + SLACK
+            for _ in range(FROM_EACH_BEAM):
+                rank = take_best(paths, last, alive, floor)
+                if rank < 0:
+                    break
+                begins, confusion, edits, habitual = _spell(draft, labels, habits, paths, rank, scratch)
                 row = _add(found, slot, scratch[begins:], symbols[start - 1], symbols[end])
                 best = row if best < 0 else best
-                tagger = paths[2 * len(draft) + 2, rank]["tagger"]
+                tagger = paths[last, rank]["tagger"]
                 if row > unchanged and (scores[row, EDITS] == 0 or tagger > scores[row, TAGGER]):
-                    scores[row, TAGGER], scores[row, CONFUSION], scores[row, EDITS] = tagger, confusion, edits
+                    scores[row, TAGGER], scores[row, CONFUSION] = tagger, confusion
+                    scores[row, EDITS], scores[row, HABIT] = edits, habitual
 
         spelling = found.symbols[found.offsets[best] : found.offsets[best + 1] - 1] if best >= 0 else draft
         read, written = end, _write(spelling if len(spelling) else draft, guess, opening)
@@ -97,6 +106,31 @@ def gather_spellings(
     count = found.first[-1]
     offsets, guess = found.offsets[: count + 1], guess[: _write(symbols[read:], guess, written)]
     return Spellings(found.first, offsets, found.symbols[: offsets[-1]], scores[:count], guess, found.guessed)
+
+
+@compiled
+def _spell(
+    draft: Ints, labels: Labels, habits: Floats, paths: Paths, rank: int, out: Ints
+) -> tuple[int, float, int, float]:
+    """Write a path's text at the end of `out`. Gives where it starts, and its CONFUSION, EDITS and HABIT."""
+    changes, insertions, change_confusion, insertion_confusion = labels
+    start, confusion, edits, habitual = len(out), 0.0, 0, 0.0
+    rank = paths[2 * len(draft) + 2, rank]["parent"]
+    for step in range(2 * len(draft), -1, -1):
+        path = paths[step + 1, rank]
+        label, rank = path["label"], path["parent"]
+        symbol = draft[step // 2] if step & 1 else 0
+        for place in range(changes[label, 0] if step & 1 else insertions[label, 0], 0, -1):
+            start -= 1
+            out[start] = (
+                symbol if label == KEEP else changes[label, place] if step & 1 else insertions[label, place]
+            )
+        if label != KEEP:
+            edits += 1
+            confusion += change_confusion[symbol, label] if step & 1 else insertion_confusion[label]
+            here = np.exp(path["tagger"] - paths[step, rank]["tagger"])
+            habitual += np.log(max(habits[habit(symbol, label)] - here, 0) + 0.2)
+    return start, confusion, edits, habitual
 
 
 @compiled

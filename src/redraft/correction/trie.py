@@ -4,6 +4,7 @@ Nodes lie level by level in one array, so a node's children are side by side and
 is the file format. The root is node 0, and one spare node closes the last range of children.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,6 +92,14 @@ def parents(trie: Trie) -> Ints:
     return np.concatenate([[ROOT], np.repeat(np.arange(len(trie) - 1), np.diff(trie["first"]))])
 
 
+def levels(trie: Trie) -> list[slice]:
+    """The nodes at each depth below the root."""
+    edges = [1]
+    while edges[-1] < len(trie) - 1:
+        edges.append(int(trie["first"][edges[-1]]))
+    return [slice(low, high) for low, high in pairwise(edges)]
+
+
 @compiled
 def _ones(bits: int) -> int:
     """Numba has no `int.bit_count`. This sums the bits in pairs, then in fours, then by bytes."""
@@ -118,14 +127,14 @@ def child(trie: Trie, node: int, symbol: int) -> int:
 
 
 @compiled
-def advance(trie: Trie, node: int, symbol: int) -> tuple[int, float]:
-    """Read one symbol, backing off as far as needed. Gives the next node and the log chance."""
+def advance(trie: Trie, node: int, symbol: int, lowest: float) -> tuple[int, float]:
+    """Read one symbol. Gives the next node and the log chance, but stops backing off at `lowest`."""
     score = 0.0
     while True:
         following = child(trie, node, symbol)
         if following != MISSING:
             return following, score + trie[following]["weight"]
         score += trie[node]["backoff"]
-        if node == ROOT or score == -np.inf:
+        if node == ROOT or score <= lowest:
             return ROOT, score
         node = trie[node]["suffix"]

@@ -2,7 +2,9 @@
 
 import copy
 import re
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -15,6 +17,9 @@ from redraft.files.plan import Plan
 from redraft.files.rewriting import Outcome, Reading, Rewriter
 from redraft.files.running import on_threads, sum_up
 from redraft.formats import Document, open_document
+
+_ENOUGH_BYTES = 32_000
+"""A whole passage in any script, and half of what a pipe holds."""
 
 
 class SegmentEditor(Protocol):
@@ -60,11 +65,23 @@ def correct_plan(
         from redraft.files.cluster import on_cluster
 
         return sum_up(plan, partial(on_cluster, scheduler, plan, editor, choices, settings))
-    serial = copy.copy(editor)
-    if (threads := getattr(editor, "threads", 1)) > 1:
-        serial.threads = 1  # type: ignore[attr-defined]
-    large, small = (choices.rewriter(each, settings, plan.many) for each in (editor, serial))
+    threaded, serial = copy.copy(editor), copy.copy(editor)
+    threads = getattr(editor, "threads", 1)
+    vars(serial).update(threads=1)
+    if any(job.input is None for job in plan.jobs):
+        vars(threaded).update(input_may_stall=_pipe_is_low)
+    large, small = (choices.rewriter(each, settings, plan.many) for each in (threaded, serial))
     return sum_up(plan, partial(on_threads, plan, large, small, threads))
+
+
+def _pipe_is_low() -> bool:
+    """Whether standard input may lack the next passage. Finished text must not wait behind it."""
+    with suppress(ImportError, OSError):
+        from fcntl import ioctl
+        from termios import FIONREAD
+
+        return int.from_bytes(ioctl(0, FIONREAD, bytes(4)), sys.byteorder) < _ENOUGH_BYTES
+    return True
 
 
 def read_sources(path: str | Path, encoding: str | None) -> Iterator[str]:

@@ -6,7 +6,6 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from redraft.edits import Pair
-from redraft.generation.choosing import Round, Task, in_rounds, learn_to_choose, safe_threshold
 from redraft.generation.lexicon import Lexicon
 from redraft.generation.phrases import FEATURES, Phrases
 from redraft.generation.post_editor import PostEditor
@@ -16,6 +15,7 @@ from redraft.learning.budget import Clock
 from redraft.learning.experience import Scoring
 from redraft.policy import Policy
 from redraft.training.networks import export_q_network
+from redraft.training.practice import Round, Task, in_rounds, learn_to_choose, safe_threshold
 from redraft.training.q_network import soften
 
 FOLDS = 5

@@ -12,10 +12,10 @@ from torch import Tensor, nn
 
 from redraft.generation.network import EncoderDecoder
 from redraft.generation.tokens import END, START, Tokens, padded
+from redraft.hardware import mixed_precision
 from redraft.learning.muon import Muon
-from redraft.learning.precision import mixed_precision
+from redraft.training.labelling import IGNORED
 
-IGNORED = -100
 WARM_UP = 0.02
 RANDOM_CLASSES = 200
 
@@ -25,6 +25,9 @@ class Batch(NamedTuple):
     """(B, S): all of one length, so the encoder needs no padding."""
     target: Tensor
     """(B, T), each closed by END and filled with IGNORED."""
+
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(self.source.to(device), self.target.to(device))
 
 
 def batch_of(pairs: Sequence[tuple[Tokens, Tokens]]) -> Batch:
@@ -106,9 +109,11 @@ class Pretrainer:
     def _sampled_logits(self, outputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         """Score only the batch's tokens and a few more, each corrected for its chance of being there."""
         size = len(self.frequency)
-        drawn = torch.cat([targets, torch.randint(size, (RANDOM_CLASSES,))])
+        drawn = torch.cat([targets, torch.randint(size, (RANDOM_CLASSES,), device=targets.device)])
         classes, places = torch.unique(drawn, return_inverse=True)
-        chance = -torch.expm1(-len(targets) * self.frequency[classes] - RANDOM_CLASSES / size)
+        chance = -torch.expm1(
+            -len(targets) * self.frequency.to(classes.device)[classes] - RANDOM_CLASSES / size
+        )
         logits = self.network.logits(outputs, classes)
         return logits - chance.log().to(logits.dtype), places[: len(targets)]
 

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 
 from redraft.edits import Pair
 from redraft.errors import DataError
-from redraft.generation.choosing import Round, Task, in_rounds, learn_to_choose, safe_threshold
 from redraft.generation.judges import DIRECTIONS, Direction, oriented
 from redraft.generation.network import EncoderDecoder
 from redraft.generation.pretraining import Pretrainer, epoch
@@ -23,9 +22,11 @@ from redraft.generation.writer import Exported, Writer, rewrites_by
 from redraft.graph import Graph, GraphValues
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Scoring
+from redraft.learning.run import Run
 from redraft.policy import Policy
 from redraft.rewards import sentence_bleu
 from redraft.training.networks import export, export_q_network
+from redraft.training.practice import Round, Task, in_rounds, learn_to_choose, safe_threshold
 
 EPOCHS: dict[Direction, int] = {"forward": 20, "mirrored": 16, "inverse": 10}
 PRACTICE, TRIAL = 1200, 600
@@ -34,7 +35,9 @@ HELD_OUT_SHARE = 0.1
 SPARE_WORDS = 3.5
 
 
-def train_writer(pairs: Sequence[Pair], *, dev: Sequence[Pair] | None, clock: Clock, seed: int) -> Writer:
+def train_writer(
+    pairs: Sequence[Pair], *, dev: Sequence[Pair] | None, run: Run, clock: Clock, seed: int
+) -> Writer:
     """A pair's draft is the source here."""
     random = np.random.default_rng(seed)
     seen, practice, trial = _split(_tidy(pairs), _tidy(dev or []), random)
@@ -51,7 +54,7 @@ def train_writer(pairs: Sequence[Pair], *, dev: Sequence[Pair] | None, clock: Cl
     for place, direction in enumerate(DIRECTIONS):
         stage = supervised.share(EPOCHS[direction] / sum(EPOCHS[later] for later in DIRECTIONS[place:]))
         network = EncoderDecoder(recipe, len(subwords))
-        _pretrain(network, direction, encoded, stage, random)
+        _pretrain(network, direction, encoded, run, stage, random)
         networks[direction] = export_network(network)
 
     proposer = rewrites_by(networks, subwords, growth)
@@ -139,6 +142,7 @@ def _pretrain(
     network: EncoderDecoder,
     direction: Direction,
     encoded: Sequence[tuple[Tokens, Tokens]],
+    run: Run,
     clock: Clock,
     random: np.random.Generator,
 ) -> None:
@@ -147,8 +151,9 @@ def _pretrain(
     trainer = Pretrainer(network, (written for _, written in pairs))
     steps = EPOCHS[direction] * sum(1 for _ in epoch(pairs, size, random))
     batches = chain.from_iterable(epoch(pairs, size, random) for _ in count())
-    for progress in clock.steps(steps, f"Learning to write ({direction})"):
-        trainer.step(next(batches), progress)
+    label = f"Learning to write ({direction})"
+    for progress in run.stage(network, trainer.optimisers, steps, label, clock, random):
+        trainer.step(next(batches).to(run.device), progress)
 
 
 def _drafted(proposer: Rewrites, pairs: Sequence[Pair]) -> list[Round]:

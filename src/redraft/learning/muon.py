@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from redraft.learning.precision import mixed_precision
+from redraft.hardware import mixed_precision
 
 MOMENTUM = 0.95
 # Jordan's quintic Newton-Schulz iteration.

@@ -2,82 +2,68 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+import torch
 
-from redraft.candidates import Values
-from redraft.correction.corrector import Corrector, Thresholds, proposer_values
-from redraft.correction.language import count_language
+from redraft.correction import second_opinion
+from redraft.correction.corrector import Corrector
+from redraft.correction.language import SPELLED_WORDS, Language
 from redraft.correction.lattice import Labels
 from redraft.correction.memory import remember
 from redraft.correction.proposer import SpellingProposer
+from redraft.correction.second_opinion import SecondOpinion
 from redraft.edits import Pair
-from redraft.graph import GraphValues
 from redraft.learning.budget import Clock
 from redraft.learning.experience import initial_state
-from redraft.learning.threshold import best_threshold, try_edits
-from redraft.policy import Policy
-from redraft.rewards import edit_distance
+from redraft.learning.run import Run
 from redraft.training.alignment import Alignment
-from redraft.training.corpus import Corpus, characters, in_blocks, in_lines
+from redraft.training.corpus import Corpus, in_blocks, in_lines
+from redraft.training.general_words import general_words
 from redraft.training.labelling import choose_labels, label
 from redraft.training.networks import Tagger, export_q_network, export_tagger, inherit, weights_of
 from redraft.training.noise import Noiser
-from redraft.training.q_network import HeldOut, fit_q_network
-from redraft.training.tagger import fit_tagger
+from redraft.training.plan import Plan
+from redraft.training.practice import Practice
+from redraft.training.q_network import TASK, HeldOut, fit_q_network, going_on, rounds_of
+from redraft.training.tagger import batches, fit_tagger
 
-FOLDS = 4
-ENOUGH_ERRORS = 20_000
-"""Folds are held out until the Q-network has this many wrong words to learn from."""
-MOST_HELD_OUT = 400_000
-FURTHER_FOLD, LAST_STAGE = 0.55, 0.35
-"""Steps, beside the first tagger's: for each further fold's tagger, and for the first one on all pairs."""
-LOWEST_THRESHOLD = 0.46
-"""Below this the gain is nearly flat, so its peak is noise, while more and more lines are made worse."""
+if TYPE_CHECKING:
+    from redraft.correction.pretrained import Pretrained
+
+FOR_LANGUAGE_MODEL = 0.5
+"""Its share of a limit on the time."""
 TRAINED_PACE = 0.4
 """Scales the learning rate of a tagger that has been trained before."""
 
 
 @dataclass(frozen=True)
-class Plan:
-    """Follows from the size of the data."""
-
-    folds: list[list[int]]
-    """The blocks that each held-out fold has."""
-    steps: int
-    seconds_to_choose: float
-    """Roughly what the Q-network needs. Under a limit, it is kept back from the taggers."""
-
-    @classmethod
-    def of(cls, corpus: Corpus, random: np.random.Generator) -> Self:
-        size = characters(corpus.blocks)
-        count = min(max(FOLDS, size // MOST_HELD_OUT), len(corpus.blocks))
-        folds = np.array_split(random.permutation(len(corpus.blocks)), count)
-        lines = (line for block in corpus.blocks for line in block)
-        errors = sum(Levenshtein.distance(line.draft.split(), line.target.split()) for line in lines)
-        used = folds[: max(round(ENOUGH_ERRORS * count / max(errors, 1)), 1 if len(folds[0]) > 2 else 3)]
-        steps = 60 + int(5500 * ((size + min(len(corpus.text), size)) / 1e6) ** 0.9)
-        return cls([sorted(fold.tolist()) for fold in used], steps, 5 + size * len(used) / count / 8000)
-
-
-@dataclass(frozen=True)
 class ProposerTraining:
     corpus: Corpus
+    plan: Plan
     labels: Labels
+    language: Language
+    """What is known before the pairs are counted."""
+    general_words: Sequence[str]
     before: Corrector | None
+    run: Run
     random: np.random.Generator
 
     def new_tagger(self) -> Tagger:
-        tagger = Tagger(len(self.corpus.alphabet), len(self.labels.changes), len(self.labels.insertions))
-        if self.before:
-            inherit(tagger, self.before.weights["tagger"])
+        start = self.before.weights["tagger"] if self.before else None
+        cells = start["first.weight_hh_l0"].shape[1] if start else self.plan.cells
+        tagger = Tagger(
+            len(self.corpus.alphabet), len(self.labels.changes), len(self.labels.insertions), cells
+        )
+        if start:
+            inherit(tagger, start)
         return tagger
 
     def warm_up(self) -> None:
         """Run everything once. The first run compiles, and no stage should lose its share of time to that."""
-        alone = replace(self, corpus=replace(self.corpus, text=""), before=None)
+        corpus, nothing = replace(self.corpus, text=""), Language.at_large({}, self.corpus.alphabet)
+        alone = ProposerTraining(corpus, self.plan, self.labels, nothing, (), None, Run(), self.random)
         line = self.corpus.blocks[0][:1]
         proposer = alone.fit(alone.new_tagger(), self.corpus.align([line]), 1, 1, Clock())
         proposer.propose([initial_state(line)])
@@ -86,75 +72,78 @@ class ProposerTraining:
         self, tagger: Tagger, seen: Alignment, steps: float, pace: float, clock: Clock
     ) -> SpellingProposer:
         alphabet, text = self.corpus.alphabet, self.corpus.text
-        old = self.before.proposer if self.before else None
-        language = count_language(seen.target + text, alphabet, old.language if old else None)
-        memory = remember(
-            seen.corrections(alphabet.spaced), seen.draft, alphabet, old.memory if old else None
-        )
+        language = self.language.with_text(seen.target + text, alphabet)
+        remembered = self.before.proposer.memory if self.before else None
+        memory = remember(seen.corrections(alphabet.spaced), seen.draft, alphabet, remembered)
         tagged = label(seen, alphabet, self.labels)
-        fit_tagger(tagger, tagged, Noiser(seen, tagged, alphabet, text), int(steps), pace, clock, self.random)
+        noiser = Noiser(seen, tagged, alphabet, text, self.general_words)
+        drawn = batches(tagged, noiser, self.plan.synthetic, self.random)
+        fit_tagger(tagger, drawn, int(steps), pace, self.run, clock, self.random)
         return SpellingProposer(alphabet, export_tagger(tagger), self.labels, language, memory)
+
+    def cross_fit(self, clock: Clock) -> tuple[list[HeldOut], Tagger]:
+        """A proposer for each fold, trained on the others. Also gives the first one's tagger."""
+        held_out, taggers = [], []
+        blocks, pace = self.corpus.blocks, TRAINED_PACE if self.before else 1
+        plan, shares = self.plan, self.plan.shares
+        for number, fold in enumerate(plan.folds):
+            seen = self.corpus.align(block for place, block in enumerate(blocks) if place not in fold)
+            taggers.append(self.new_tagger())
+            stage = clock.share(shares[number] / sum(shares[number:]))
+            proposer = self.fit(taggers[-1], seen, plan.steps * shares[number], pace, stage)
+            held_out.append(HeldOut(proposer, [blocks[place] for place in fold]))
+        return held_out, taggers[0]
 
 
 def train_corrector(
     pairs: Sequence[Pair],
     *,
     dev: Sequence[Pair] | None,
+    run: Run,
     clock: Clock,
     seed: int,
     text: Sequence[str] = (),
     before: Corrector | None = None,
+    pretrained: "Pretrained | None" = None,
 ) -> Corrector:
     random = np.random.default_rng(seed)
     corpus = Corpus.of(pairs, text, before.proposer.alphabet if before else None)
     plan = Plan.of(corpus, random)
     everything = corpus.align(corpus.blocks)
     labels = choose_labels(everything, corpus.alphabet, before.proposer.labels if before else None)
-    proposers = ProposerTraining(corpus, labels, before, random)
+    general = general_words(everything.target + corpus.text, corpus.alphabet)
+    language = before.proposer.language if before else Language.at_large(general, corpus.alphabet)
+    common = list(general)[:SPELLED_WORDS]
+    proposers = ProposerTraining(corpus, plan, labels, language, common, before, run, random)
     proposers.warm_up()
 
-    held_out, taggers = [], []
-    supervised = clock.share(np.clip(1 - plan.seconds_to_choose / (clock.left + 1e-9), 0.55, 0.88))
-    shares = [1.0, *[FURTHER_FOLD] * (len(plan.folds) - 1), LAST_STAGE]
-    for number, fold in enumerate(plan.folds):
-        seen = corpus.align(block for place, block in enumerate(corpus.blocks) if place not in fold)
-        taggers.append(proposers.new_tagger())
-        stage = supervised.share(shares[number] / sum(shares[number:]))
-        proposer = proposers.fit(
-            taggers[-1], seen, plan.steps * shares[number], TRAINED_PACE if before else 1, stage
-        )
-        held_out.append(HeldOut(proposer, [corpus.blocks[place] for place in fold]))
+    quick = clock.share(1 - FOR_LANGUAGE_MODEL) if pretrained else clock
+    supervised = quick.share(np.clip(1 - plan.seconds_to_choose / (quick.left + 1e-9), 0.55, 0.88))
+    held_out, tagger = proposers.cross_fit(supervised)
     # The first tagger now meets the text that was kept from it, and the tables are counted on all pairs.
-    final = proposers.fit(taggers[0], everything, plan.steps * LAST_STAGE, TRAINED_PACE, supervised)
+    final = proposers.fit(tagger, everything, plan.steps * plan.shares[-1], TRAINED_PACE, supervised)
+    weights = {"tagger": weights_of(tagger)}
 
-    # Thresholds need text that the Q-network has not seen either. Without dev pairs, it meets that text last.
-    start = before.weights["q_network"] if before else None
-    practice, trial = (held_out, [HeldOut(final, in_blocks(in_lines(dev)))]) if dev else _split(held_out)
-    network = fit_q_network(practice, corpus, start, clock.share(0.75 if dev else 0.5), random)
-    thresholds = _thresholds(trial, GraphValues(export_q_network(network)), clock.share(0.7 if dev else 0.3))
-    if not dev and clock.left:
-        network = fit_q_network(held_out, corpus, weights_of(network), clock.share(0.95), random)
-    weights = {"tagger": weights_of(taggers[0]), "q_network": weights_of(network)}
-    return Corrector(
-        final, export_q_network(network), thresholds, weights, before.vetoes if before else frozenset()
-    )
-
-
-def _split(held_out: Sequence[HeldOut]) -> tuple[list[HeldOut], list[HeldOut]]:
-    """One block in three to choose a threshold on, and the others to practise on."""
-    practice, trial = [], []
-    for number, (proposer, blocks) in enumerate(held_out):
-        others = [block for place, block in enumerate(blocks) if place % 3 != number % 3]
-        practice.append(HeldOut(proposer, others))
-        trial.append(HeldOut(proposer, blocks[number % 3 :: 3]))
-    return practice, trial
+    final = replace(final, wide=bool(pretrained))
+    start = before and before.weights.get("first_opinion", before.weights["q_network"])
+    practice = going_on(start, random, TASK.settings) if start else Practice(TASK, random)
+    if pretrained:
+        practice.edit(rounds_of(_like(final, held_out), corpus, random), quick.share(0.7))
+        practice.replay(quick)
+        weights["first_opinion"] = weights_of(practice.network)
+        final = replace(final, second_opinion=SecondOpinion(export_q_network(practice.network), pretrained))
+        practice = Practice(replace(TASK, features=second_opinion.FEATURES), random)
+    trial = _like(final, [HeldOut(final, in_blocks(in_lines(dev)))] if dev else [])
+    network, thresholds = fit_q_network(practice, _like(final, held_out), trial, corpus, clock, random)
+    weights["q_network"] = weights_of(network)
+    vetoes = before.vetoes if before else frozenset()
+    return Corrector(final, export_q_network(network), thresholds, weights, vetoes)
 
 
-def _thresholds(trial: Sequence[HeldOut], values: Values, clock: Clock) -> Thresholds:
-    blocks = [(block, proposer) for proposer, blocks in trial for block in blocks]
-    ours: list[tuple[float, float]] = []
-    theirs: list[tuple[float, float]] = []
-    for block, proposer in clock.through(blocks, "Choosing a threshold"):
-        ours += try_edits([block], proposer, values, Policy(), edit_distance)
-        theirs += try_edits([block], proposer, proposer_values, Policy(), edit_distance)
-    return Thresholds(max(best_threshold(ours), LOWEST_THRESHOLD), best_threshold(theirs))
+def _like(final: SpellingProposer, held_out: Sequence[HeldOut]) -> list[HeldOut]:
+    """Let each fold search as the final proposer will, on all the threads that training has."""
+    opinion, threads = final.second_opinion, torch.get_num_threads()
+    return [
+        HeldOut(replace(proposer, wide=final.wide, second_opinion=opinion, threads=threads), blocks)
+        for proposer, blocks in held_out
+    ]

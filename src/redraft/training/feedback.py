@@ -10,7 +10,6 @@ import numpy as np
 
 from redraft.candidates import Values
 from redraft.correction.corrector import Corrector
-from redraft.correction.language import count_words
 from redraft.correction.memory import Corrections, remember
 from redraft.correction.proposer import SpellingProposer
 from redraft.guard import veto
@@ -21,7 +20,7 @@ from redraft.reviewing.decisions import Decision
 from redraft.state import State
 from redraft.training.alignment import bare
 from redraft.training.networks import export_q_network, weights_of
-from redraft.training.q_network import new_learner, update
+from redraft.training.q_network import going_on
 
 REWARD = 1.0
 RIVAL_OF_ACCEPTED, RIVAL_OF_REJECTED = 0.5, -0.3
@@ -41,7 +40,8 @@ def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: C
 
     # Only what was retyped is remembered yet. With more, the Q-network would learn to trust it blindly.
     proposer = _taught(before.proposer, retyped, [])
-    learner = new_learner(before.weights["q_network"], SETTINGS, np.random.default_rng(seed))
+    practice = going_on(before.weights["q_network"], np.random.default_rng(seed), SETTINGS)
+    learner = practice.learner
     learner.replay.extend(_experiences(proposer, learner.values, accepted, REWARD))
     learner.replay.extend(_experiences(proposer, learner.values, refused, -REWARD))
     log.info(
@@ -50,7 +50,7 @@ def train_on_feedback(before: Corrector, decisions: Sequence[Decision], clock: C
     # More updates fit the decisions better, and other text worse.
     updates = 5 * math.isqrt(len(learner.replay))
     for progress in clock.share(0.9).steps(updates, "Learning"):
-        update(learner, progress)
+        practice.update(progress)
 
     proposer = _taught(proposer, [each for each in accepted if each.proposed in (None, each.new)], rejected)
     weights = before.weights | {"q_network": weights_of(learner.network)}
@@ -90,14 +90,13 @@ def _taught(
         for texts in ((d.old for d in accepted), (d.new for d in accepted), (d.old for d in rejected))
     )
     alphabet = proposer.alphabet.able_to_write("".join(news))
-    words, word_pairs = count_words(alphabet.encode("\n".join(["", *news, ""])), alphabet, proposer.language)
     return replace(
         proposer,
         alphabet=alphabet,
         memory=remember(
             Corrections(map(bare, olds, news)), "\n".join(olds + kept), alphabet, proposer.memory
         ),
-        language=proposer.language._replace(words=words, word_pairs=word_pairs),
+        language=proposer.language.with_words("\n".join(news), alphabet),
     )
 
 

@@ -16,18 +16,18 @@ from redraft.correction.lattice import KEEP
 from redraft.graph import Graph
 from redraft.learning.learner import OUTPUTS, Observation
 
+DROPOUT = 0.1
+
 
 class Tagger(nn.Module):
     """A residual two-layer bidirectional LSTM: what becomes of each character, and what follows it."""
 
-    def __init__(
-        self, symbols: int, changes: int, insertions: int, cells: int = 96, dropout: float = 0.1
-    ) -> None:
+    def __init__(self, symbols: int, changes: int, insertions: int, cells: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(symbols, 48)
         self.first = nn.LSTM(48, cells, bidirectional=True)
         self.second = nn.LSTM(2 * cells, cells, bidirectional=True)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = nn.Dropout(DROPOUT)
         self.change = nn.Linear(2 * cells, changes)
         self.insertion = nn.Linear(2 * cells, insertions)
         with torch.no_grad():

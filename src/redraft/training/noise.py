@@ -5,6 +5,7 @@ same, and copies what the real draft has there. That keeps each error's rate, co
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from operator import countOf
 
 import numpy as np
@@ -19,6 +20,8 @@ from redraft.training.labelling import IGNORED, Tagged
 
 SWAPPED_WORDS = 0.3
 """Swapped for other words, so that the tagger cannot learn the targets by heart."""
+GENERAL = 10
+"""The odds that such a word is a general one, in multiples of the chance that a word is new."""
 IN_CONTEXT = 0.7
 """How often a look-up asks for the same neighbours too."""
 GOES_ON = 0.6
@@ -26,9 +29,17 @@ GOES_ON = 0.6
 
 
 class Noiser:
-    def __init__(self, alignment: Alignment, tagged: Tagged, alphabet: Alphabet, more_text: str = "") -> None:
-        """`more_text` has no drafts. It is spoiled too, and ends with a line end."""
-        text = alignment.target + more_text
+    def __init__(
+        self,
+        alignment: Alignment,
+        tagged: Tagged,
+        alphabet: Alphabet,
+        more_text: str = "",
+        more_words: Sequence[str] = (),
+    ) -> None:
+        """`more_text` has no drafts, and ends with a line end. `more_words` only take other words' places."""
+        running = alignment.target + more_text
+        text = running + "".join(f"{word} " for word in more_words)
         self._cells = np.stack(tagged, 1)
         self._target = target = alphabet.encode(text)
         self._units = _units(alignment, tagged)
@@ -39,22 +50,25 @@ class Noiser:
 
         gaps = np.flatnonzero(plain == SPACE)
         self._gaps, self._lengths = gaps[1:], np.diff(gaps) - 1
-        words = text[1:-1].replace("\n", " ").split(" ")
-        numbers = {word: number for number, word in enumerate(words)}
-        kinds = np.array([numbers[word] for word in words])
-        # Rare words come up more than they do in text: they are the ones that need the practice.
-        self._popularity = np.cumsum(np.bincount(kinds)[kinds] ** -0.5)
+        words = running[1:-1].replace("\n", " ").split(" ")
+        self._running = len(words)
         # New words are about as common as words that were seen once (Good and Turing). Where they are rare,
         # the tagger does better to trust its vocabulary.
-        sightings = Counter(words_in(text.lower()))
-        self._novelty = (2 * countOf(sightings.values(), 1) / (sightings.total() + 1)) ** 2
+        sightings = Counter(words_in(running.lower()))
+        unseen = countOf(sightings.values(), 1) / (sightings.total() + 1)
+        self._novelty = (2 * unseen) ** 2
+        # Rare words come up more than they do in text: they are the ones that need the practice.
+        numbers = {word: number for number, word in enumerate(words)}
+        kinds = np.array([numbers[word] for word in words])
+        own, general = np.bincount(kinds)[kinds] ** -0.5, np.arange(100, 100 + len(more_words)) ** -0.5
+        self._popularity = np.cumsum([*own / own.sum(), *general / general.sum() * GENERAL * unseen])
 
     def draw(self, characters: int, random: np.random.Generator) -> Tagged:
         """About this many characters."""
         run = 24
         runs = 1 + int(characters / (self._lengths.mean() + 1) / run)
-        firsts = random.integers(len(self._gaps), size=(runs, 1))
-        words = ((firsts + np.arange(run)) % len(self._gaps)).ravel()
+        firsts = random.integers(self._running, size=(runs, 1))
+        words = ((firsts + np.arange(run)) % self._running).ravel()
         others, donors = np.searchsorted(
             self._popularity, random.random((2, len(words))) * self._popularity[-1]
         )

@@ -1,47 +1,31 @@
-"""Q-learning for the corrector: edit held-out text, remember what each decision earned, and replay it."""
+"""The corrector's Q-network: what it is rewarded for, and the held-out text on which it practises."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from redraft.candidates import Floats, Proposer
-from redraft.correction.corrector import Weights
-from redraft.correction.evidence import FEATURES
+from redraft.candidates import Floats
+from redraft.correction import evidence, second_opinion
+from redraft.correction.corrector import POLICY, Thresholds, Weights, proposer_values
+from redraft.correction.proposer import SpellingProposer
+from redraft.graph import GraphValues
 from redraft.learning.budget import Clock
-from redraft.learning.experience import Experience, Scoring, exploring, gather
-from redraft.learning.learner import LearnerSettings, QLearner
-from redraft.learning.replay import Replay
+from redraft.learning.experience import Scoring
+from redraft.learning.learner import LearnerSettings
+from redraft.learning.threshold import best_threshold, try_edits
 from redraft.policy import Policy
 from redraft.rewards import edit_distance
-from redraft.schedules import linear
-from redraft.training.corpus import Block, Corpus
+from redraft.training.corpus import Block, Corpus, characters
 from redraft.training.episodes import lay_out
-from redraft.training.networks import QNetwork, inherit
+from redraft.training.networks import QNetwork, export_q_network
+from redraft.training.practice import Practice, Round, Task
 
-# On held-out OCR, a discount gained nothing, and a second round too little for halving the speed.
-POLICY = Policy(rounds=1)
-SETTINGS = LearnerSettings(discount=0.0, batch_size=128, listwise=2.0, listwise_sharpness=6.0)
-WIDTH = 96
-LEARNING_RATE = 4e-3
-TRAINED_RATE = 1e-3
-"""For a network that has been trained before."""
-WEIGHT_DECAY = 0.1
-EPSILONS = 1.0, 0.2
-"""One pass over the held-out text for each."""
-EPOCHS = 12
-FEWEST_UPDATES, MOST_UPDATES = 60, 4000
-"""The fewest are made even if time is up: they take a moment, and without them it would choose blindly."""
-BLOCKS_AT_ONCE = 8
-
-
-class HeldOut(NamedTuple):
-    """Text, with a proposer that has not seen it. On seen text, the Q-network would trust it blindly."""
-
-    proposer: Proposer
-    blocks: Sequence[Block]
+ROUND_LENGTH = 40_000
+TRIAL_SHARE, LONGEST_TRIAL = 0.3, 120_000
+LOWEST_THRESHOLD = 0.1
+"""Below this the gain is flat, so its peak is noise."""
 
 
 def soften(gains: Floats) -> Floats:
@@ -49,56 +33,86 @@ def soften(gains: Floats) -> Floats:
     return np.asarray(2 * np.arcsinh(gains / 3))
 
 
-def new_learner(start: Weights | None, settings: LearnerSettings, random: np.random.Generator) -> QLearner:
-    network = QNetwork(FEATURES, WIDTH)
-    if start:
-        inherit(network, start)
-    rate = TRAINED_RATE if start else LEARNING_RATE
-    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=True)
-    return QLearner(network, optimiser, Replay(500_000, random), settings)
+# Held-out text is scarce, and this network overfits it quickly. Hence the strong decay.
+TASK = Task(
+    evidence.FEATURES,
+    Policy(),
+    Scoring(edit_distance, shape=soften),
+    LearnerSettings(discount=0.0, batch_size=256, listwise=6.0, listwise_sharpness=second_opinion.SHARPNESS),
+    learning_rate=6e-3,
+    weight_decay=0.3,
+    ample=150_000,
+    epochs=9,
+    updates=range(250, 3500),
+)
 
 
-def update(learner: QLearner, progress: float) -> None:
-    """One step, at a learning rate that falls to nothing."""
-    learner.optimiser.param_groups[0]["lr"] = linear(learner.optimiser.defaults["lr"], 0, progress)
-    learner.update()
+class HeldOut(NamedTuple):
+    """Text, with a proposer that has not seen it. On seen text, the Q-network would trust it blindly."""
+
+    proposer: SpellingProposer
+    blocks: Sequence[Block]
+
+
+def going_on(start: Weights, random: np.random.Generator, settings: LearnerSettings) -> Practice:
+    """For a network that has been trained before: slowly, so that it keeps what it knew."""
+    features = len(start["body.centre"])
+    gentle = Task(features, TASK.policy, TASK.scoring, settings, learning_rate=1e-3, epochs=6)
+    return Practice(gentle, random, start)
 
 
 def fit_q_network(
+    practice: Practice,
     held_out: Sequence[HeldOut],
+    dev: Sequence[HeldOut],
     corpus: Corpus,
-    start: Weights | None,
     clock: Clock,
     random: np.random.Generator,
-) -> QNetwork:
-    learner = new_learner(start, SETTINGS, random)
-    network = learner.network
-    assert isinstance(network, QNetwork)
-    scoring = Scoring(edit_distance, shape=soften)
+) -> tuple[QNetwork, Thresholds]:
+    """Thresholds need text that the Q-network has not seen either. Without dev pairs, it meets that last."""
+    first, trial = (held_out, dev) if dev else _split(held_out)
+    practice.edit(rounds_of(first, corpus, random), clock.share(0.55))
+    practice.replay(clock.share(0.5 if dev else 0.25), 1.0 if dev else 0.5)
+    thresholds = _thresholds(trial, practice.network, clock.share(0.7 if dev else 0.3))
+    if not dev and clock.left:
+        practice.edit(rounds_of(trial, corpus, random), clock.share(0.3))
+        practice.replay(clock.share(0.95))
+    return practice.network, thresholds
 
-    def practise(epsilon: float, clock: Clock) -> list[Experience]:
-        experiences: list[Experience] = []
-        for proposer, blocks in held_out:
-            for first in range(0, len(blocks), BLOCKS_AT_ONCE):
-                if clock.left or not experiences:
-                    episodes = lay_out(blocks[first : first + BLOCKS_AT_ONCE], corpus, random)
-                    policy = exploring(replace(POLICY, random=random), epsilon, episodes)
-                    experiences += gather(episodes, proposer, learner.values, policy, scoring)
-        return experiences
 
-    experiences = practise(EPSILONS[0], clock.share(0.4))
-    if not experiences:
-        return network
-    if not start:
-        network.body.standardise(torch.from_numpy(np.concatenate([e.options.features for e in experiences])))
-    learner.replay.extend(experiences)
-    for _ in range(FEWEST_UPDATES):
-        update(learner, 0.0)
-    passes = 1
-    updates = min(FEWEST_UPDATES + EPOCHS * len(experiences) // SETTINGS.batch_size, MOST_UPDATES)
-    for progress in clock.steps(updates, "Learning to choose"):
-        if passes < len(EPSILONS) and progress > 0.1 * passes:
-            learner.replay.extend(practise(EPSILONS[passes], clock.share(0.2)))
-            passes += 1
-        update(learner, progress)
-    return network
+def rounds_of(held_out: Sequence[HeldOut], corpus: Corpus, random: np.random.Generator) -> list[Round]:
+    """Shuffled, so that if time runs out, every fold has had its turn."""
+    rounds = [Round(proposer, lay_out(blocks, corpus, random)) for proposer, blocks in _in_parts(held_out)]
+    return [rounds[place] for place in random.permutation(len(rounds))]
+
+
+def _in_parts(held_out: Sequence[HeldOut]) -> list[HeldOut]:
+    return [
+        HeldOut(proposer, blocks[first::parts])
+        for proposer, blocks in held_out
+        for parts in [-(-characters(blocks) // ROUND_LENGTH)]
+        for first in range(min(parts, len(blocks)))
+    ]
+
+
+def _split(held_out: Sequence[HeldOut]) -> tuple[list[HeldOut], list[HeldOut]]:
+    """Most blocks to practise on, and every few to choose a threshold on."""
+    size = sum(characters(blocks) for _, blocks in held_out)
+    every = round(max(1 / TRIAL_SHARE, size / LONGEST_TRIAL))
+    practice, trial = [], []
+    for number, (proposer, blocks) in enumerate(held_out):
+        others = [block for place, block in enumerate(blocks) if place % every != number % every]
+        practice.append(HeldOut(proposer, others))
+        trial.append(HeldOut(proposer, blocks[number % every :: every]))
+    return practice, trial
+
+
+def _thresholds(trial: Sequence[HeldOut], network: QNetwork, clock: Clock) -> Thresholds:
+    values = GraphValues(export_q_network(network))
+    ours: list[tuple[float, float]] = []
+    theirs: list[tuple[float, float]] = []
+    for proposer, blocks in clock.through(_in_parts(trial), "Choosing a threshold"):
+        ours += try_edits(blocks, proposer, values, POLICY, edit_distance)
+        alone = replace(proposer, second_opinion=None)
+        theirs += try_edits(blocks, alone, proposer_values, Policy(), edit_distance)
+    return Thresholds(max(best_threshold(ours), LOWEST_THRESHOLD), best_threshold(theirs))

@@ -17,14 +17,15 @@ from redraft.errors import DataError
 from redraft.graph import GraphValues
 from redraft.learning.budget import Clock
 from redraft.learning.experience import Episode, Experience, Scoring, gather
-from redraft.learning.learner import LearnerSettings, QLearner
+from redraft.learning.learner import LearnerSettings
 from redraft.learning.threshold import NEVER, best_threshold, try_edits
 from redraft.policy import Policy
 from redraft.rewards import Reward
 from redraft.state import State
 from redraft.training.corpus import in_blocks
 from redraft.training.networks import export_q_network, weights_of
-from redraft.training.q_network import new_learner, soften, update
+from redraft.training.practice import Practice
+from redraft.training.q_network import going_on, soften
 
 OUTPUTS_PER_CHARACTER = 0.2
 """All that a reward, which may be costly, is asked to score in a run."""
@@ -76,16 +77,17 @@ def train_on_reward(
     kept_back = min(math.ceil(FOR_THRESHOLD * len(episodes)), len(episodes) - 1)
     allowance = OUTPUTS_PER_CHARACTER * sum(len(pair.draft) for pair in drafts)
     metered = MeteredReward(reward, (1 - FOR_THRESHOLD) * allowance)
-    learner = new_learner(before.weights["q_network"], LearnerSettings(), random)
+    practice = going_on(before.weights["q_network"], random, LearnerSettings())
+    learner = practice.learner
 
-    scale = _explore(before, episodes[kept_back:], metered, learner, clock.share(0.6), random)
+    scale = _explore(before, episodes[kept_back:], metered, practice, clock.share(0.6), random)
     if not scale:
         raise DataError(
             "the reward told no edit from another; give more drafts, or a reward that edits change"
         )
     updates = FEWEST_UPDATES + int(UPDATES_PER_EXPERIENCE * len(learner.replay))
     for progress in clock.share(0.6).steps(updates, "Learning to choose"):
-        update(learner, progress)
+        practice.update(progress)
 
     graph = export_q_network(learner.network)
     metered.allowance = allowance
@@ -115,12 +117,12 @@ def _explore(
     before: Corrector,
     episodes: Sequence[Episode],
     reward: Reward,
-    learner: QLearner,
+    practice: Practice,
     clock: Clock,
     random: np.random.Generator,
 ) -> float:
     """Edit and learn by turns, while time and the allowance last. Gives the reward's usual size."""
-    scoring = Scoring(reward, every_candidate=False)
+    scoring, learner = Scoring(reward, every_candidate=False), practice.learner
     scale = owed = 0.0
     with suppress(_Spent):
         for epsilon, episode in clock.through(list(product(EPSILONS, episodes)), "Trying edits"):
@@ -131,7 +133,7 @@ def _explore(
                 learner.replay.extend(experiences)
             updates, owed = divmod(owed + UPDATES_PER_EXPERIENCE * len(experiences), 1)
             for _ in range(int(updates)):
-                update(learner, 0.0)
+                practice.update(0.0)
     return scale
 
 

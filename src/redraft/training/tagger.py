@@ -10,16 +10,16 @@ from torch.nn import functional
 from redraft.candidates import Ints
 from redraft.correction.alphabet import NEWLINE, SPACE
 from redraft.correction.lattice import KEEP
+from redraft.hardware import mixed_precision
 from redraft.learning.budget import Clock
 from redraft.learning.muon import Muon
-from redraft.learning.precision import mixed_precision
+from redraft.learning.run import Run
 from redraft.schedules import linear
 from redraft.training.labelling import IGNORED, Tagged
 from redraft.training.networks import Tagger
 from redraft.training.noise import Noiser
 
 CROP, BATCH = 64, 40
-SYNTHETIC = 0.7
 REWRAPPED = 0.25
 LEARNING_RATE = 1e-2
 WEIGHT_DECAY = 0.08
@@ -28,10 +28,10 @@ _BATCHES_A_DRAW = 50
 
 def fit_tagger(
     tagger: Tagger,
-    real: Tagged,
-    noiser: Noiser,
+    batches: Iterator[Tensor],
     steps: int,
     pace: float,
+    run: Run,
     clock: Clock,
     random: np.random.Generator,
 ) -> None:
@@ -44,9 +44,8 @@ def fit_tagger(
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True),
     ]
     tagger.train()
-    batches = _batches(real, noiser, random)
-    for progress in clock.steps(steps, "Learning the errors"):
-        symbols, *labels = next(batches)
+    for progress in run.stage(tagger, optimisers, steps, "Learning the errors", clock, random):
+        symbols, *labels = next(batches).to(run.device)
         with mixed_precision():
             heads = tagger(symbols)
         loss = sum(
@@ -62,11 +61,11 @@ def fit_tagger(
             optimiser.step()
 
 
-def _batches(real: Tagged, noiser: Noiser, random: np.random.Generator) -> Iterator[Tensor]:
+def batches(real: Tagged, noiser: Noiser, synthetic: float, random: np.random.Generator) -> Iterator[Tensor]:
     """Without end, each of shape (3, CROP, BATCH)."""
     cells = np.stack(real)
     crops = BATCH * _BATCHES_A_DRAW
-    new_crops = int(SYNTHETIC * crops)
+    new_crops = int(synthetic * crops)
     while True:
         new = np.stack(noiser.draw(new_crops * CROP, random))
         starts = random.integers(cells.shape[1], size=crops - new_crops)

@@ -15,7 +15,6 @@ from redraft.atomic import atomic_file
 from redraft.candidates import Candidates, Scores
 from redraft.formats.decoding import open_text
 from redraft.generation import rewrites
-from redraft.generation.choosing import in_rounds, learn_to_choose
 from redraft.generation.drafter import Drafter
 from redraft.generation.judges import Likelihood, Resemblance
 from redraft.generation.recipes import ONE_VECTOR, PAPER
@@ -31,6 +30,7 @@ from redraft.reproduce.guo.drafting import Pretrained, pretrained
 from redraft.rewards import sentence_bleu
 from redraft.state import State
 from redraft.training.networks import export_q_network
+from redraft.training.practice import in_rounds, learn_to_choose
 
 logger = logging.getLogger(__name__)
 

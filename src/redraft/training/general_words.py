@@ -1,0 +1,57 @@
+"""Words of the language at large, from `wordfreq`, for the many that a user's own text happens to lack."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import wordfreq
+
+from redraft.correction.alphabet import Alphabet
+from redraft.guard import in_word, words_in
+
+MOST_WORDS = 100_000
+LONGEST_WORD = 24
+LEAST_COVERAGE = 0.3
+"""The share of a text's distinct words that a list must hold, of those that are sampled."""
+_SAMPLE = 1000
+
+log = logging.getLogger(__name__)
+
+
+def general_words(text: str, alphabet: Alphabet) -> dict[str, float]:
+    """Frequencies, highest first, in whichever language fits the text best. Nothing, if none fits."""
+    counts = Counter(word for word in words_in(text[:1_000_000].casefold()) if not word.isdigit())
+    sample = {word for word, _ in counts.most_common(_SAMPLE)}
+    coverage = {
+        language: len(sample.intersection(word for word, _ in _read(path)))
+        for language, path in sorted(wordfreq.available_languages("small").items())
+    }
+    language = max(coverage, key=coverage.__getitem__)
+    if not alphabet.spaced or coverage[language] <= LEAST_COVERAGE * len(sample):
+        return {}
+    log.info("Adding common words of the language %r.", language)
+    letters = {letter for letter in set(text.lower()) if in_word(letter)} & set(alphabet.characters)
+    writable = (
+        (spelling, frequency)
+        for word, frequency in _read(wordfreq.available_languages("best")[language])
+        for spelling in _spellings(word, [letter for letter in "ßς" if letter in letters])
+        if len(spelling) <= LONGEST_WORD and letters.issuperset(spelling) and not spelling.isdigit()
+    )
+    return dict(islice(writable, MOST_WORDS))
+
+
+def _read(path: str) -> Iterator[tuple[str, float]]:
+    """Not through wordfreq's cache, which would keep every language in memory."""
+    for centibels, words in enumerate(wordfreq.read_cBpack(path)):
+        frequency = wordfreq.cB_to_freq(-centibels)
+        yield from ((word, frequency) for word in words)
+
+
+def _spellings(word: str, folded_away: list[str]) -> Iterator[str]:
+    """The lists are case-folded, so that "groß" stands there as "gross"."""
+    yield word
+    for letter in folded_away:
+        head, found, tail = word.rpartition(letter.casefold())
+        if found:
+            yield head + letter + tail
