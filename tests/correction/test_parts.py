@@ -23,6 +23,7 @@ from redraft.training.general_words import general_words
 from redraft.training.labelling import IGNORED, choose_labels, label
 from redraft.training.networks import QNetwork, Tagger, inherit
 from redraft.training.noise import Noiser
+from redraft.training.q_network import TASK
 
 TEXT = "the cat sat on the mat\nthe rat ate the hat, and then the cat ate that"
 
@@ -189,7 +190,7 @@ def test_the_exported_tagger_agrees_with_the_trained_one(corrector, toy_pairs):
 
 
 def test_the_exported_q_network_agrees_with_the_trained_one(corrector):
-    network = QNetwork(FEATURES)
+    network = QNetwork(FEATURES, TASK.width)
     inherit(network, corrector.weights["q_network"])
     features = corrector.proposer.propose([State.of("tbe rnan said")]).features
     with torch.no_grad():

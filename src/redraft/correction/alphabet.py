@@ -114,6 +114,13 @@ class Alphabet:
         return np.array([UNKNOWN, *folded[1:]], np.int32)
 
     @cached_property
+    def capitals(self) -> Ints:
+        """Each letter's capital, or itself if it has none here. UNKNOWN for what is no letter."""
+        places = {character: place for place, character in enumerate(self.characters)}
+        letters = (self.folded > SPACE) & (self.kinds != DIGIT)
+        return np.array([places.get(c.upper(), place) for c, place in places.items()], np.int32) * letters
+
+    @cached_property
     def kinds(self) -> Ints:
         """Each symbol's kind, SMALL if it is no other."""
         tests: dict[int, Callable[[str], bool]] = {

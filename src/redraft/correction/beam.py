@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from redraft.candidates import Ints
 from redraft.correction.compiled import compiled
 from redraft.correction.lattice import KEEP, Labels
-from redraft.correction.options import MOST_OPTIONS, MOST_STEPS, Options
+from redraft.correction.options import MOST_STEPS, Options
 from redraft.correction.trie import Trie, advance
 
 PATH = np.dtype(
@@ -24,6 +24,8 @@ PATH = np.dtype(
 Paths = NDArray[Any]
 _SEAT_BITS = 10
 _BANDS = 32
+_ROOM = 8
+"""For the paths of one step before they are pruned, in beam widths."""
 
 
 class Guide(NamedTuple):
@@ -49,7 +51,7 @@ class Beam(NamedTuple):
 
     @classmethod
     def of(cls, width: int) -> "Beam":
-        paths = np.empty((MOST_STEPS + 1, 2 * width * MOST_OPTIONS + 1), PATH)
+        paths = np.empty((MOST_STEPS + 1, _ROOM * width + 1), PATH)
         return cls(paths, np.zeros(2**_SEAT_BITS, np.int32), np.empty(_BANDS, np.int32))
 
 
@@ -77,7 +79,7 @@ def search(
                 chance = 0.0 if step == last_step else option_scores[step, option]
                 score = path["score"] + chance
                 # The guide seldom likes a second choice enough for it to earn its bonus.
-                if score + (bonus - 2 if option else bonus) <= floor:
+                if score + (bonus - 2.5 if option else bonus) <= floor:
                     break
                 node, text = path["node"], path["text"]
                 for place in range(spellings[label, 0]):
@@ -92,6 +94,8 @@ def search(
 
                 seat = text >> np.uint64(64 - _SEAT_BITS)
                 if seats[seat] >= size or paths[step + 1, seats[seat]]["text"] != text:
+                    if size == _ROOM * width:
+                        break
                     seats[seat] = size
                     size += 1
                 elif paths[step + 1, seats[seat]]["score"] >= score:

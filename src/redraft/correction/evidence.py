@@ -5,7 +5,7 @@ import numpy as np
 from redraft.candidates import Floats, Ints
 from redraft.correction.alphabet import CAPITAL, KINDS, NEWLINE, SPACE
 from redraft.correction.compiled import compiled
-from redraft.correction.language import GENERAL_SHARE, LONGEST_WORD, ORDER, Language
+from redraft.correction.language import GENERAL_SHARE, LONGEST_WORD, ORDER, Language, word_number
 from redraft.correction.lattice import KEEP, Lattice
 from redraft.correction.spellings import SCORES, TAGGER, Spellings
 from redraft.correction.trie import MISSING, ROOT, Trie, advance, child
@@ -154,7 +154,7 @@ def _measure_words(
         while end < len(text) and folded[text[end]] != SPACE:
             end += 1
         if end > start:
-            word = _word_number(words, text, folded, start, end)
+            word = word_number(words, text, folded, start, end)
             frequency = 0.0 if word == MISSING else np.log1p(words[word]["count"])
             key = _letters_hash(text[start:end], folded)
             others = np.searchsorted(nearby, key, "right") - np.searchsorted(nearby, key)
@@ -209,17 +209,7 @@ def _neighbour(words: Trie, text: Ints, folded: Ints, place: int, direction: int
     if far == place:
         return MISSING
     start, end = (place, far) if direction > 0 else (far + 1, place + 1)
-    return _word_number(words, text, folded, start, end)
-
-
-@compiled
-def _word_number(words: Trie, text: Ints, folded: Ints, start: int, end: int) -> int:
-    node = ROOT
-    for place in range(start, end):
-        node = child(words, node, folded[text[place]])
-        if node == MISSING:
-            return MISSING
-    return child(words, node, SPACE)
+    return word_number(words, text, folded, start, end)
 
 
 @compiled

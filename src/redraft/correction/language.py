@@ -7,7 +7,19 @@ import numpy as np
 
 from redraft.candidates import Floats, Ints
 from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet
-from redraft.correction.trie import ROOT, Sequences, Trie, build_trie, leaves, levels, parents, paths_to
+from redraft.correction.compiled import compiled
+from redraft.correction.trie import (
+    MISSING,
+    ROOT,
+    Sequences,
+    Trie,
+    build_trie,
+    child,
+    leaves,
+    levels,
+    parents,
+    paths_to,
+)
 
 ORDER = 7
 LONGEST_WORD = 48
@@ -71,6 +83,16 @@ class Language(NamedTuple):
         pairs = Sequences.once(numbers, firsts, np.full(len(firsts), 2))
         word_pairs, _ = build_trie(pairs.then(old._replace(symbols=renumbered[old.symbols])))
         return self._replace(words=words, word_pairs=word_pairs, general=general)
+
+
+@compiled
+def word_number(words: Trie, text: Ints, folded: Ints, start: int, end: int) -> int:
+    node = ROOT
+    for place in range(start, end):
+        node = child(words, node, folded[text[place]])
+        if node == MISSING:
+            return MISSING
+    return child(words, node, SPACE)
 
 
 def _weigh_words(words: Trie, general: Floats) -> None:

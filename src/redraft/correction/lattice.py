@@ -14,7 +14,9 @@ KEEP, DELETE = 0, 1
 """The first two changes. Insertion 0 is to insert nothing."""
 LONGEST_INSERTION = 4
 
-WINDOW, MARGIN = 400, 16
+WINDOW, MARGIN = 320, 16
+SIDE_BY_SIDE = 5
+"""Windows in one call. With more, the gates no longer fit the processor's cache."""
 SURE = np.log(0.97)
 """Slots are cut at spaces that the tagger keeps with this log chance."""
 CLEAN = np.log(0.985)
@@ -53,11 +55,16 @@ def tag(tagger: Graph, symbols: Ints) -> Lattice:
         return Lattice(symbols, change[:, 0], insertion[:, 0])
     stride = -(-inner // windows)
     starts = np.minimum(np.arange(windows) * stride, inner - stride)
-    change, insertion = tagger(symbols[np.arange(stride + 2 * MARGIN)[:, None] + starts])
-    places = np.arange(len(symbols))
-    window = np.clip((places - MARGIN) // stride, 0, windows - 1)
-    kept = places - starts[window], window
-    return Lattice(symbols, change[kept], insertion[kept])
+    heads: list[Floats] = []
+    for group in np.array_split(starts, -(-windows // SIDE_BY_SIDE)):
+        read = tagger(symbols[np.arange(stride + 2 * MARGIN)[:, None] + group])
+        heads = heads or [np.empty((len(symbols), chances.shape[2]), np.float32) for chances in read]
+        for head, chances in zip(heads, read, strict=True):
+            for window, start in enumerate(group.tolist()):
+                # Each window overwrites the margin that the one before it left.
+                skipped = MARGIN if start else 0
+                head[start + skipped : start + len(chances)] = chances[skipped:, window]
+    return Lattice(symbols, *heads)
 
 
 @compiled

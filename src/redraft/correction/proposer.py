@@ -51,7 +51,9 @@ class SpellingProposer:
         matches = recall(self.memory, reading.symbols, folded)
         slots = cut_slots(lattice, reading.locked, self.memory, matches, alphabet.spaced)
         room = Options.empty(), Beam.of(max(guide.width for guide in self._guides))
-        found = gather_spellings(lattice, slots, self.labels, self._guides, self.memory, matches, *room)
+        found = gather_spellings(
+            lattice, slots, self.labels, self._guides, self.memory, matches, alphabet.capitals, *room
+        )
         measures = evidence.measure(found, slots, reading.symbols, self.language, folded, alphabet.kinds)
         features = evidence.compare(measures, found, slots, lattice, folded)
 
@@ -75,10 +77,10 @@ class SpellingProposer:
         """One beam follows the n-gram model and can spell new words. One keeps to the vocabulary."""
         as_running_text = np.arange(len(self.alphabet), dtype=np.int32)
         as_running_text[NEWLINE] = SPACE
-        breadth, margin = (4, 13.0) if self.wide else (1, 9.0)
+        breadth, margin = (2, 13.0) if self.wide else (1, 9.0)
         return (
-            Guide(self.language.characters, as_running_text, 1.0, 2.0, 48 * breadth, margin),
-            Guide(self.language.words, self.alphabet.folded, 0.8, 1.0, 16 * breadth, margin),
+            Guide(self.language.characters, as_running_text, 1.0, 2.5, 96 * breadth, margin),
+            Guide(self.language.words, self.alphabet.folded, 0.8, 1.8, 48 * breadth, margin),
         )
 
 

@@ -8,21 +8,22 @@ from redraft.candidates import Floats, Ints
 from redraft.correction.alphabet import NEWLINE, SPACE
 from redraft.correction.beam import Beam, Guide, Paths, search, take_best
 from redraft.correction.compiled import compiled
-from redraft.correction.language import ORDER
+from redraft.correction.language import ORDER, word_number
 from redraft.correction.lattice import KEEP, LONGEST_INSERTION, Labels, Lattice
 from redraft.correction.memory import LONGEST_PHRASE, MOST_REPLACEMENTS, Memory
+from redraft.correction.neighbours import EDIT_COST, LONGEST, MOST_NEIGHBOURS, SHORTEST, find_neighbours
 from redraft.correction.options import MOST_STEPS, Options, count_habits, habit, list_options
-from redraft.correction.trie import ROOT, advance
+from redraft.correction.trie import MISSING, ROOT, advance
 
 FROM_EACH_BEAM = 5
-MOST_IN_SLOT = 1 + 2 * FROM_EACH_BEAM + 2 * MOST_REPLACEMENTS
+MOST_IN_SLOT = 1 + 2 * FROM_EACH_BEAM + 2 * MOST_REPLACEMENTS + MOST_NEIGHBOURS
 SLACK = 2.5
 """Labels are listed this far beyond a beam's margin, and finished paths are taken this far within it."""
 UNSEARCHED = -25.0
 """Stands for the tagger's score where only the memory offers a spelling."""
 
-TAGGER, CONFUSION, EDITS, HABIT, REMEMBERED, PHRASE_SEEN, REMEMBERED_SHARE = range(7)
-SCORES = 7
+TAGGER, CONFUSION, EDITS, HABIT, STRAYED, REMEMBERED, PHRASE_SEEN, REMEMBERED_SHARE = range(8)
+SCORES = 8
 
 
 class Spellings(NamedTuple):
@@ -47,6 +48,7 @@ def gather_spellings(
     guides: tuple[Guide, Guide],
     memory: Memory,
     matches: Ints,
+    capitals: Ints,
     options: Options,
     beam: Beam,
 ) -> Spellings:
@@ -103,6 +105,8 @@ def gather_spellings(
             if matches[match, 0] >= start and matches[match, 1] <= end:
                 _add_remembered(found, slot, symbols, start, end, memory, matches[match], scratch)
             match += 1
+        if best >= 0:
+            _add_neighbours(found, slot, best, symbols[start - 1], symbols[end], guides[1], capitals, scratch)
     count = found.first[-1]
     offsets, guess = found.offsets[: count + 1], guess[: _write(symbols[read:], guess, written)]
     return Spellings(found.first, offsets, found.symbols[: offsets[-1]], scores[:count], guess, found.guessed)
@@ -168,6 +172,51 @@ def _add_remembered(
             found.scores[row, REMEMBERED] = np.log1p(memory.counts[entry])
             found.scores[row, PHRASE_SEEN] = np.log1p(seen)
             found.scores[row, REMEMBERED_SHARE] = share
+
+
+@compiled
+def _add_neighbours(
+    found: Spellings,
+    slot: int,
+    best: int,
+    before: int,
+    after: int,
+    words: Guide,
+    capitals: Ints,
+    scratch: Ints,
+) -> None:
+    """The best spelling, with a known word in the place of each unknown one."""
+    text, scores, folded = (
+        found.symbols[found.offsets[best] : found.offsets[best + 1] - 1],
+        found.scores,
+        words.reads,
+    )
+    start = 0
+    for end in range(len(text) + 1):
+        if end < len(text) and folded[text[end]] != SPACE:
+            continue
+        if (
+            SHORTEST <= end - start <= LONGEST
+            and word_number(words.trie, text, folded, start, end) == MISSING
+        ):
+            neighbours, distances = find_neighbours(folded[text[start:end]], words.trie, capitals)
+            for number, edits in enumerate(distances):
+                size = _write(text[:start], scratch, 0)
+                for place, symbol in enumerate(neighbours[number]):
+                    if symbol == SPACE or not edits:
+                        break
+                    model = text[end - 2 if place else start]
+                    scratch[size] = capitals[symbol] if capitals[model] == model else symbol
+                    size += 1
+                size, rows = _write(text[end:], scratch, size), found.first[slot + 1]
+                if edits and _add(found, slot, scratch[:size], before, after) == rows:
+                    for column in CONFUSION, EDITS, HABIT:
+                        scores[rows, column] = scores[best, column]
+                    scores[rows, TAGGER], scores[rows, STRAYED] = (
+                        scores[best, TAGGER] - EDIT_COST * edits,
+                        edits,
+                    )
+        start = end + 1
 
 
 @compiled

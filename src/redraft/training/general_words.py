@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 import wordfreq
@@ -12,9 +13,9 @@ from redraft.guard import in_word, words_in
 
 MOST_WORDS = 100_000
 LONGEST_WORD = 24
-LEAST_COVERAGE = 0.3
-"""The share of a text's distinct words that a list must hold, of those that are sampled."""
-_SAMPLE = 1000
+LEAST_COVERAGE = 0.25
+"""Of a text's commonest words, the share that must be among a language's commonest."""
+_SAMPLE, _COMMON = 1000, 10_000
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +24,7 @@ def general_words(text: str, alphabet: Alphabet) -> dict[str, float]:
     """Frequencies, highest first, in whichever language fits the text best. Nothing, if none fits."""
     counts = Counter(word for word in words_in(text[:1_000_000].casefold()) if not word.isdigit())
     sample = {word for word, _ in counts.most_common(_SAMPLE)}
-    coverage = {
-        language: len(sample.intersection(word for word, _ in _read(path)))
-        for language, path in sorted(wordfreq.available_languages("small").items())
-    }
+    coverage = {language: len(sample & words) for language, words in _commonest().items()}
     language = max(coverage, key=coverage.__getitem__)
     if not alphabet.spaced or coverage[language] <= LEAST_COVERAGE * len(sample):
         return {}
@@ -39,6 +37,12 @@ def general_words(text: str, alphabet: Alphabet) -> dict[str, float]:
         if len(spelling) <= LONGEST_WORD and letters.issuperset(spelling) and not spelling.isdigit()
     )
     return dict(islice(writable, MOST_WORDS))
+
+
+@cache
+def _commonest() -> dict[str, set[str]]:
+    lists = sorted(wordfreq.available_languages("small").items())
+    return {language: {word for word, _ in islice(_read(path), _COMMON)} for language, path in lists}
 
 
 def _read(path: str) -> Iterator[tuple[str, float]]:

@@ -50,11 +50,13 @@ class FeatureNetwork(nn.Module):
 
     centre: Tensor
     spread: Tensor
+    lowest: Tensor
+    highest: Tensor
 
     def __init__(self, features: int, width: int) -> None:
         super().__init__()
-        self.register_buffer("centre", torch.zeros(features))
-        self.register_buffer("spread", torch.ones(features))
+        for name, value in ("centre", 0.0), ("spread", 1.0), ("lowest", -6.0), ("highest", 6.0):
+            self.register_buffer(name, torch.full([features], value))
         self.layers = nn.Sequential(
             nn.Linear(features, width),
             nn.SiLU(),
@@ -66,9 +68,12 @@ class FeatureNetwork(nn.Module):
     def standardise(self, features: Tensor) -> None:
         self.centre.copy_(features.mean(0))
         self.spread.copy_(features.std(0, correction=0).clamp(min=0.3))
+        # It never reads beyond what training showed. From a few short rows, it would misjudge whole pages.
+        self.lowest.copy_(torch.maximum(features.amin(0), self.centre - 6 * self.spread))
+        self.highest.copy_(torch.minimum(features.amax(0), self.centre + 6 * self.spread))
 
     def forward(self, features: Tensor) -> Tensor:
-        outputs: Tensor = self.layers(((features - self.centre) / self.spread).clamp(-6, 6))
+        outputs: Tensor = self.layers((features.clamp(self.lowest, self.highest) - self.centre) / self.spread)
         return outputs
 
 

@@ -41,6 +41,7 @@ class Task:
     policy: Policy
     scoring: Scoring
     settings: LearnerSettings = SETTINGS
+    width: int = 64
     learning_rate: float = 3e-3
     weight_decay: float = 0.1
     ample: int = 0
@@ -61,7 +62,7 @@ class Practice:
     """A Q-network in training, and all that it has seen."""
 
     def __init__(self, task: Task, random: np.random.Generator, start: Weights | None = None) -> None:
-        self.network = QNetwork(task.features)
+        self.network = QNetwork(task.features, task.width)
         if start:
             inherit(self.network, start)
         optimiser = torch.optim.AdamW(
@@ -91,7 +92,7 @@ class Practice:
 
     def _standardise(self) -> None:
         if self._new and self.learner.replay:
-            sample = self.learner.replay.sample(20_000).experiences
+            sample = self.learner.replay.sample(min(5 * len(self.learner.replay), 20_000)).experiences
             features = np.concatenate([experience.options.features for experience in sample])
             self.network.body.standardise(torch.from_numpy(features))
 

@@ -39,11 +39,12 @@ TASK = Task(
     Policy(),
     Scoring(edit_distance, shape=soften),
     LearnerSettings(discount=0.0, batch_size=256, listwise=6.0, listwise_sharpness=second_opinion.SHARPNESS),
+    width=128,
     learning_rate=6e-3,
     weight_decay=0.3,
     ample=150_000,
-    epochs=9,
-    updates=range(250, 3500),
+    epochs=18,
+    updates=range(250, 9000),
 )
 
 
@@ -57,7 +58,7 @@ class HeldOut(NamedTuple):
 def going_on(start: Weights, random: np.random.Generator, settings: LearnerSettings) -> Practice:
     """For a network that has been trained before: slowly, so that it keeps what it knew."""
     features = len(start["body.centre"])
-    gentle = Task(features, TASK.policy, TASK.scoring, settings, learning_rate=1e-3, epochs=6)
+    gentle = Task(features, TASK.policy, TASK.scoring, settings, TASK.width, learning_rate=1e-3, epochs=6)
     return Practice(gentle, random, start)
 
 
@@ -72,7 +73,7 @@ def fit_q_network(
     """Thresholds need text that the Q-network has not seen either. Without dev pairs, it meets that last."""
     first, trial = (held_out, dev) if dev else _split(held_out)
     practice.edit(rounds_of(first, corpus, random), clock.share(0.55))
-    practice.replay(clock.share(0.5 if dev else 0.25), 1.0 if dev else 0.5)
+    practice.replay(clock.share(0.5 if dev else 0.25), 1.0 if dev else 0.3)
     thresholds = _thresholds(trial, practice.network, clock.share(0.7 if dev else 0.3))
     if not dev and clock.left:
         practice.edit(rounds_of(trial, corpus, random), clock.share(0.3))
