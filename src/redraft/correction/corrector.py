@@ -126,4 +126,7 @@ def _plain(arrays: Weights) -> Weights:
 
 
 def _with_tries(arrays: Weights) -> Weights:
-    return {name: array.view(NODE) if array.dtype == np.uint8 else array for name, array in arrays.items()}
+    """A copy lies in NumPy's own memory, whose large pages make look-ups quicker."""
+    return {
+        name: array.view(NODE).copy() if array.dtype == np.uint8 else array for name, array in arrays.items()
+    }

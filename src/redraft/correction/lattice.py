@@ -19,7 +19,7 @@ SIDE_BY_SIDE = 5
 """Windows in one call. With more, the gates no longer fit the processor's cache."""
 SURE = np.log(0.97)
 """Slots are cut at spaces that the tagger keeps with this log chance."""
-CLEAN = np.log(0.985)
+CLEAN = np.log(0.98)
 """A slot that it keeps whole with this log chance is not searched."""
 WORTH_RECALLING = 0.05
 LONG_SLOT = 48

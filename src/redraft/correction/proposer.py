@@ -77,11 +77,15 @@ class SpellingProposer:
         """One beam follows the n-gram model and can spell new words. One keeps to the vocabulary."""
         as_running_text = np.arange(len(self.alphabet), dtype=np.int32)
         as_running_text[NEWLINE] = SPACE
-        breadth, margin = (2, 13.0) if self.wide else (1, 9.0)
-        return (
-            Guide(self.language.characters, as_running_text, 1.0, 2.5, 96 * breadth, margin),
-            Guide(self.language.words, self.alphabet.folded, 0.8, 1.8, 48 * breadth, margin),
+        guides = (
+            Guide(self.language.characters, as_running_text, weight=1.0, bonus=2.5, width=96, margin=8.3),
+            Guide(self.language.words, self.alphabet.folded, weight=0.8, bonus=1.8, width=48, margin=7.5),
         )
+        first, second = (
+            guide._replace(width=3 * guide.width, margin=guide.margin + 5) if self.wide else guide
+            for guide in guides
+        )
+        return first, second
 
 
 def _spans(reading: Reading, slots: Ints, deleted: Flags) -> tuple[Ints, Ints, Flags]:
