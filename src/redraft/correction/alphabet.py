@@ -18,7 +18,9 @@ from redraft.guard import in_word
 Flags = NDArray[np.bool_]
 
 UNKNOWN, NEWLINE, SPACE = 0, 1, 2
-SMALL, CAPITAL, DIGIT, BLANK, SIGN, KINDS = range(6)
+SMALL, CAPITAL, DIGIT, BLANK, SIGN, COMMON_SIGN = range(6)
+KINDS = COMMON_SIGN + 8
+"""The commonest signs are each a kind of their own."""
 _RESERVED = "\0\n "
 _MOST_CHARACTERS = 8000
 _FEWEST_SIGHTINGS = 3
@@ -118,7 +120,7 @@ class Alphabet:
         """Each letter's capital, or itself if it has none here. UNKNOWN for what is no letter."""
         places = {character: place for place, character in enumerate(self.characters)}
         letters = (self.folded > SPACE) & (self.kinds != DIGIT)
-        return np.array([places.get(c.upper(), place) for c, place in places.items()], np.int32) * letters
+        return np.where(letters, [places.get(c.upper(), place) for c, place in places.items()], UNKNOWN)
 
     @cached_property
     def kinds(self) -> Ints:
@@ -130,6 +132,9 @@ class Alphabet:
             SIGN: lambda c: not in_word(c),
         }
         kinds = [next((kind for kind, test in tests.items() if test(c)), SMALL) for c in self.characters]
+        signs = [symbol for symbol, kind in enumerate(kinds) if kind == SIGN and symbol != UNKNOWN]
+        for symbol, kind in zip(signs, range(COMMON_SIGN, KINDS), strict=False):
+            kinds[symbol] = kind
         return np.array(kinds, np.int32)
 
     def encode(self, text: str) -> Ints:

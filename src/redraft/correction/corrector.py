@@ -26,7 +26,7 @@ from redraft.state import State
 Weights = dict[str, np.ndarray]
 
 # On held-out OCR, a second round gained too little for halving the speed.
-POLICY = Policy(rounds=1, line_toll=0.35)
+POLICY = Policy(rounds=1, line_toll=0.5)
 _PRETRAINED = "pretrained."
 _LISTED_SIGHTINGS = 10
 """A word from a user's list counts as if training had shown it this often."""

@@ -3,11 +3,12 @@
 import numpy as np
 
 from redraft.candidates import Floats, Ints
-from redraft.correction.alphabet import CAPITAL, KINDS, NEWLINE, SPACE
+from redraft.correction.alphabet import CAPITAL, COMMON_SIGN, KINDS, NEWLINE, SPACE
 from redraft.correction.compiled import compiled
 from redraft.correction.language import GENERAL_SHARE, LONGEST_WORD, ORDER, Language, word_number
 from redraft.correction.lattice import KEEP, Lattice
 from redraft.correction.spellings import SCORES, TAGGER, Spellings
+from redraft.correction.tokens import score_tokens, split_tokens
 from redraft.correction.trie import MISSING, ROOT, Trie, advance, child
 from redraft.passages import PASSAGE_LENGTH
 
@@ -20,14 +21,17 @@ UNLISTED = 2e-8
 NGRAM, WORST_CHARACTER, COMBINED, LENGTH = range(SCORES, SCORES + 4)
 WORDS, UNKNOWN_WORDS, CAPITALISED, RAREST, NEARBY = range(LENGTH + 1, LENGTH + 6)
 WORD_SCORE, PAIRED_SCORE, LEFT_PAIR, RIGHT_PAIR = range(NEARBY + 1, NEARBY + 5)
-GENERAL_SCORE, GENERAL_RAREST, NOWHERE_KNOWN, OF_KIND = range(RIGHT_PAIR + 1, RIGHT_PAIR + 5)
-MEASURES = OF_KIND + KINDS
+GENERAL_SCORE, GENERAL_RAREST, NOWHERE_KNOWN = range(RIGHT_PAIR + 1, RIGHT_PAIR + 4)
+TOKEN_SCORE, NEW_PAIRS, NEW_TRIPLES, RAREST_TOKEN, OF_KIND = range(NOWHERE_KNOWN + 1, NOWHERE_KNOWN + 6)
+ENDS_IN_SIGN = OF_KIND + KINDS
+MEASURES = ENDS_IN_SIGN + 3
 
 # Then come facts about the slot, and how the spelling relates to the draft.
 SHARE, DOUBT_NEAR, DOUBT_FAR, DOUBT_PASSAGE, PASSAGE_SIZE = range(3 * MEASURES, 3 * MEASURES + 5)
 STARTS_LINE, ENDS_LINE, ALREADY_EDITED = range(PASSAGE_SIZE + 1, PASSAGE_SIZE + 4)
 SAME_LETTERS, SAME_START, SAME_END, DRAFT_CAPITALISED = range(ALREADY_EDITED + 1, ALREADY_EDITED + 5)
-FEATURES = DRAFT_CAPITALISED + 1
+NEXT_CAPITALISED = DRAFT_CAPITALISED + 1
+FEATURES = NEXT_CAPITALISED + 1
 
 GAIN_IN_COMBINED = MEASURES + COMBINED
 """The feature by which the proposers alone would judge."""
@@ -43,12 +47,16 @@ def measure(
     kinds: Ints,
 ) -> Floats:
     """(spellings, MEASURES), each taken between the best guess at the text on either side."""
-    characters, words, word_pairs, general = language
+    characters, words, word_pairs, token_counts, general = language
     first, offsets, symbols, scores, guess, guessed = found
     measures = np.zeros((len(scores), MEASURES), np.float32)
     nearby = _words_in_distinct_contexts(draft, folded)
+    tokens, token_starts = split_tokens(guess, folded)
+    tokens = np.concatenate((np.zeros(2, np.int64), tokens, np.zeros(2, np.int64)))
     for slot, (start, end) in enumerate(slots):
         opening, closing = guessed[slot]
+        left, right = np.searchsorted(token_starts, opening), np.searchsorted(token_starts, closing) + 2
+        before, after = (tokens[left], tokens[left + 1]), (tokens[right], tokens[right + 1])
         context = ROOT
         for place in range(max(opening - ORDER + 1, 0), opening):
             context, _ = advance(characters, context, guess[place], -np.inf)
@@ -76,6 +84,11 @@ def measure(
                 out[NGRAM] += fit
             out[COMBINED] = out[TAGGER] + NGRAM_WEIGHT * out[NGRAM]
             out[LENGTH] = len(text)
+            for sign in range(MEASURES - ENDS_IN_SIGN):
+                out[ENDS_IN_SIGN + sign] = len(text) > 0 and kinds[text[-1]] == COMMON_SIGN + sign
+            out[TOKEN_SCORE], out[NEW_PAIRS], out[NEW_TRIPLES], out[RAREST_TOKEN] = score_tokens(
+                token_counts, text, folded, before, after
+            )
             _measure_words(
                 text, folded, words, word_pairs, general, word_before, word_after, nearby, own, out
             )
@@ -83,7 +96,9 @@ def measure(
 
 
 @compiled
-def compare(measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, folded: Ints) -> Floats:
+def compare(
+    measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, folded: Ints, kinds: Ints
+) -> Floats:
     """(spellings that differ from their slot, FEATURES)"""
     first, offsets, symbols = found.first, found.offsets, found.symbols
     draft = lattice.symbols
@@ -118,6 +133,7 @@ def compare(measures: Floats, found: Spellings, slots: Ints, lattice: Lattice, f
             text = symbols[offsets[row] : offsets[row + 1] - 1]
             out[SAME_LETTERS] = _letters_hash(text, folded) == _letters_hash(draft[start:end], folded)
             out[DRAFT_CAPITALISED] = measures[unchanged, CAPITALISED] > 0
+            out[NEXT_CAPITALISED] = kinds[draft[min(end + 1, len(draft) - 1)]] == CAPITAL
             if len(text) and end > start:
                 out[SAME_START], out[SAME_END] = text[0] == draft[start], text[-1] == draft[end - 1]
     return features

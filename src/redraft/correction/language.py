@@ -1,4 +1,4 @@
-"""What right text looks like: a character n-gram model, a vocabulary, and counts of word pairs."""
+"""What right text looks like: a character n-gram model, a vocabulary, and counts of short phrases."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, Self
@@ -8,6 +8,7 @@ import numpy as np
 from redraft.candidates import Floats, Ints
 from redraft.correction.alphabet import NEWLINE, SPACE, Alphabet
 from redraft.correction.compiled import compiled
+from redraft.correction.tokens import TokenCounts, count_tokens
 from redraft.correction.trie import (
     MISSING,
     ROOT,
@@ -35,6 +36,7 @@ class Language(NamedTuple):
     words: Trie
     """Folded words, each closed by SPACE. A word's number is its closing node."""
     word_pairs: Trie
+    tokens: TokenCounts
     general: Floats
     """By number, each word's frequency in the language at large. Some have never stood in the user's text."""
 
@@ -50,7 +52,8 @@ class Language(NamedTuple):
         places = np.arange(gaps[: SPELLED_WORDS + 1][-1] + 1)
         ends = gaps[np.minimum(np.searchsorted(gaps, places, "right"), len(gaps) - 1)] + 1
         characters, _ = build_trie(Sequences.once(symbols, places, np.minimum(ends - places, ORDER)))
-        return cls(characters, words, build_trie(Sequences.once(symbols, gaps[:0], gaps[:0]))[0], general)
+        no_pairs, _ = build_trie(Sequences.once(symbols, gaps[:0], gaps[:0]))
+        return cls(characters, words, no_pairs, np.zeros((1, 2), np.int64), general)
 
     def with_text(self, text: str, alphabet: Alphabet) -> Self:
         """With running text counted too."""
@@ -62,8 +65,9 @@ class Language(NamedTuple):
         return self.with_words(text, alphabet)._replace(characters=_kneser_ney(ngrams, len(alphabet)))
 
     def with_words(self, text: str, alphabet: Alphabet) -> Self:
-        """With the words and word pairs of a text counted too."""
-        folded = alphabet.folded[alphabet.encode(f"\n{text}\n")]
+        """With the words, word pairs and tokens of a text counted too."""
+        symbols = alphabet.encode(f"\n{text}\n")
+        folded = alphabet.folded[symbols]
         gaps = np.flatnonzero(folded == SPACE)
         starts, lengths = gaps[:-1] + 1, np.diff(gaps)
         real = (lengths > 1) & (lengths <= LONGEST_WORD)
@@ -82,7 +86,8 @@ class Language(NamedTuple):
         old = paths_to(self.word_pairs, leaves(self.word_pairs))
         pairs = Sequences.once(numbers, firsts, np.full(len(firsts), 2))
         word_pairs, _ = build_trie(pairs.then(old._replace(symbols=renumbered[old.symbols])))
-        return self._replace(words=words, word_pairs=word_pairs, general=general)
+        tokens = count_tokens(symbols, alphabet.folded, self.tokens)
+        return self._replace(words=words, word_pairs=word_pairs, tokens=tokens, general=general)
 
 
 @compiled

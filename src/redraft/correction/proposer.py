@@ -55,7 +55,7 @@ class SpellingProposer:
             lattice, slots, self.labels, self._guides, self.memory, matches, alphabet.capitals, *room
         )
         measures = evidence.measure(found, slots, reading.symbols, self.language, folded, alphabet.kinds)
-        features = evidence.compare(measures, found, slots, lattice, folded)
+        features = evidence.compare(measures, found, slots, lattice, folded, alphabet.kinds)
 
         lengths = np.diff(found.offsets)
         start, end, offered = _spans(reading, np.repeat(slots, np.diff(found.first), axis=0), lengths == 1)

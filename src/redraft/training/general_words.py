@@ -11,7 +11,9 @@ import wordfreq
 from redraft.correction.alphabet import Alphabet
 from redraft.guard import in_word, words_in
 
-MOST_WORDS = 100_000
+USUAL_WORDS, MOST_WORDS = 100_000, 250_000
+RARE_SHARE = 0.008
+"""The longer list slows the search. It is used if this share of the text is new words that only it has."""
 LONGEST_WORD = 24
 LEAST_COVERAGE = 0.25
 """Of a text's commonest words, the share that must be among a language's commonest."""
@@ -36,7 +38,9 @@ def general_words(text: str, alphabet: Alphabet) -> dict[str, float]:
         for spelling in _spellings(word, [letter for letter in "ßς" if letter in letters])
         if len(spelling) <= LONGEST_WORD and letters.issuperset(spelling) and not spelling.isdigit()
     )
-    return dict(islice(writable, MOST_WORDS))
+    usual, rare = dict(islice(writable, USUAL_WORDS)), dict(islice(writable, MOST_WORDS - USUAL_WORDS))
+    needed = sum(count == 1 and word in rare for word, count in counts.items())
+    return usual | rare if needed > RARE_SHARE * counts.total() else usual
 
 
 @cache

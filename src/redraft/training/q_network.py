@@ -24,6 +24,8 @@ from redraft.training.practice import Practice, Round, Task
 
 ROUND_LENGTH = 40_000
 TRIAL_SHARE, LONGEST_TRIAL = 0.3, 120_000
+HARM = 1.2
+"""Lower than for other models, since the toll on lines already holds back doubtful edits."""
 LOWEST_THRESHOLD = 0.1
 """Below this the gain is flat, so its peak is noise."""
 
@@ -44,7 +46,7 @@ TASK = Task(
     weight_decay=0.3,
     ample=150_000,
     epochs=18,
-    updates=range(250, 9000),
+    updates=range(250, 12_000),
 )
 
 
@@ -116,4 +118,4 @@ def _thresholds(trial: Sequence[HeldOut], network: QNetwork, clock: Clock) -> Th
         ours += try_edits(blocks, proposer, values, POLICY, edit_distance)
         alone = replace(proposer, second_opinion=None)
         theirs += try_edits(blocks, alone, proposer_values, Policy(), edit_distance)
-    return Thresholds(max(best_threshold(ours), LOWEST_THRESHOLD), best_threshold(theirs))
+    return Thresholds(max(best_threshold(ours, HARM), LOWEST_THRESHOLD), best_threshold(theirs))
