@@ -30,6 +30,15 @@ def make_pairs(count, seed=0):
     return pairs
 
 
+@pytest.fixture(scope="session", autouse=True)
+def few_general_words():
+    """The full list adds seconds to each training."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("redraft.training.general_words.USUAL_WORDS", 5000)
+        patch.setattr("redraft.training.general_words.MOST_WORDS", 10_000)
+        yield
+
+
 @pytest.fixture(scope="session")
 def toy_pairs():
     return make_pairs

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+SCRATCH = ".redraft-*.partial"
+"""What an unfinished write is called. Only a killed process leaves one behind."""
+
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
@@ -50,7 +53,7 @@ def _beside(named: Path) -> Iterator[tuple[Path, Path]]:
     """Give the real path behind any link, and a scratch path on the same disk that is cleared up."""
     path = named.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".redraft-{secrets.token_hex(6)}.partial")
+    scratch = path.with_name(SCRATCH.replace("*", secrets.token_hex(6)))
     try:
         yield path, scratch
     except OSError as error:

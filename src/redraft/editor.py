@@ -15,7 +15,7 @@ from redraft.errors import DataError, UsageError, check_confidence
 from redraft.guard import Guard, Pattern, Veto, words_in
 from redraft.loop import revised
 from redraft.model_folder import ModelFolder
-from redraft.parallel import all_cores, ordered_map
+from redraft.parallel import ordered_map, thread_count
 from redraft.passages import PASSAGE_LENGTH, Line, Passage, cut_passages, split_lines
 from redraft.policy import Policy
 from redraft.revision import Revision
@@ -38,8 +38,8 @@ class Editor(ABC):
         self.proposer = proposer
         self.values = values
         self.policy = policy
-        self.threads = all_cores()
-        self.input_may_stall: Callable[[], bool] = bool
+        self.threads = thread_count()
+        self.input_may_stall: Callable[[], bool] = lambda: False
         self.vetoes: frozenset[Veto] = frozenset()
         self.accepted: frozenset[str] = frozenset()
 

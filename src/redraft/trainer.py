@@ -22,7 +22,7 @@ from redraft.learning.budget import Clock
 from redraft.learning.run import Checkpoints, Run
 from redraft.loading import load
 from redraft.pairs import PairData, read_pairs
-from redraft.parallel import all_cores
+from redraft.parallel import thread_count
 from redraft.reviewing.decisions import read_decisions
 from redraft.texts import TextData, read_texts
 from redraft.training.corrector import train_corrector
@@ -64,13 +64,12 @@ def train(
 
     The other arguments are the options of `redraft train`, and `from_model` is its `--from`.
     `checkpoints` is a folder in which to keep what `resume` goes on from.
-    Without `minutes`, the same data, seed and threads give the same model.
+    Without `minutes`, the same data, seed and threads give the same model on a CPU.
     """
     given = {"DATA": data, "--dev": dev, "--text": text, "--generate": generate or None, "--from": from_model}
     _check_call(given | {"--reward": reward, "--feedback": feedback, "--language-model": language_model})
     if resume and checkpoints is None:
         raise UsageError("resume needs the folder of checkpoints that the stopped run was given")
-    run = Run(choose_device(device))
     with _training_run(minutes, seed, threads) as clock:
         before = None if from_model is None else _corrector(from_model)
         editor: Editor
@@ -94,6 +93,7 @@ def train(
                 pairs = read_pairs(cast(PairData, data), columns=columns, encoding=encoding)
             dev_pairs = None if dev is None else read_pairs(dev, columns=columns, encoding=encoding)
             _check_pairs(pairs, dev_pairs, _name(text if data is None else data), generate)
+            run = Run(choose_device(device))
             if checkpoints is not None:
                 start = before and [weight.tobytes() for weight in before.weights["tagger"].values()]
                 facts = version("redraft"), pairs, clean, start, generate, seed
@@ -109,7 +109,7 @@ def train(
             "More data or more minutes may help%s.",
             "" if generate else "; --min-confidence overrides this",
         )
-    editor.threads = threads or all_cores()
+    editor.threads = thread_count(threads)
     return editor
 
 
@@ -159,9 +159,7 @@ def _training_run(minutes: float | None, seed: int, threads: int | None) -> Iter
         raise UsageError(f"--minutes {minutes}: give a number above 0")
     if not 0 <= seed < 2**63:
         raise UsageError(f"--seed {seed}: give a whole number from 0")
-    if threads is not None and threads < 1:
-        raise UsageError(f"--threads {threads}: give 1 or more")
-    with torch_threads(threads or all_cores()), torch.random.fork_rng(devices=[]), torch.enable_grad():
+    with torch_threads(thread_count(threads)), torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.manual_seed(seed)
         yield Clock.minutes(minutes)
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -63,7 +64,7 @@ def test_text_of_more_tokens_than_the_model_has_places_is_scored(pretrained):
     assert np.isfinite(pretrained.gains("😀" * 500 + "\ud800", [(0, 1, "a"), (440, 500, "b")])).all()
 
 
-def test_a_model_stands_alone_and_can_be_trained_on(folder, toy_pairs, tmp_path):
+def test_a_model_stands_alone_and_can_be_trained_on(folder, toy_pairs, tmp_path, monkeypatch):
     borrowed = shutil.copytree(folder, tmp_path / "borrowed")
     trained = redraft.train(toy_pairs(40), language_model=borrowed, threads=1)
     trained.save(tmp_path / "model")
@@ -81,7 +82,14 @@ def test_a_model_stands_alone_and_can_be_trained_on(folder, toy_pairs, tmp_path)
     (tmp_path / "review.jsonl").write_text(json.dumps(decision | {"decision": "reject"}))
     taught = redraft.train(from_model=editor, feedback=tmp_path / "review.jsonl", threads=1)
     assert taught.correct("tbe man").edits == []
-    assert redraft.train(toy_pairs(10), from_model=editor, threads=1).proposer.second_opinion
+    further = redraft.train(toy_pairs(10), from_model=editor, threads=1)
+    for network in "first_opinion", "q_network":
+        assert np.array_equal(further.weights[network]["body.centre"], editor.weights[network]["body.centre"])
+
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    monkeypatch.delitem(sys.modules, "redraft.correction.pretrained")
+    with pytest.raises(redraft.UsageError, match="needs an extra"):
+        redraft.load(tmp_path / "model")
 
 
 def test_weights_in_a_pickle_are_refused(folder, toy_pairs, tmp_path):

@@ -6,14 +6,18 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
+from rapidfuzz.distance import Levenshtein
 
-from redraft.correction.alphabet import Alphabet
+from redraft.correction.alphabet import SPACE, Alphabet
 from redraft.correction.beam import Beam, Guide, search
 from redraft.correction.evidence import FEATURES
 from redraft.correction.language import Language
 from redraft.correction.lattice import WINDOW, Labels, Lattice, tag
 from redraft.correction.memory import recall, remember
+from redraft.correction.neighbours import EDIT_COST, find_neighbours
 from redraft.correction.options import Options, list_options
+from redraft.correction.spellings import STRAYED
+from redraft.correction.tokens import count_tokens, score_tokens, split_tokens
 from redraft.correction.trie import ROOT, advance, leaves
 from redraft.edits import Edit, Pair, apply_edits
 from redraft.state import State
@@ -72,14 +76,56 @@ def test_general_words_keep_their_frequency_and_their_place_as_more_is_counted()
     ("text", "found"),
     [
         ("the quick brown fox jumps over a lazy dog", "because"),
-        ("zwölf boxkämpfer jagen viktor quer über den großen sylter deich", "straße"),
+        ("zwölf boxkämpfer jagen viktor quer über das große wasser", "straße"),
+        ("το σπίτι της είναι στο νησί και το νερό", "της"),
         ("qzx xqzw zzqx wqxz", None),
     ],
 )
 def test_general_words_are_of_the_language_of_the_text(text, found):
     words = general_words(text, Alphabet.of(text))
     assert found in words if found else not words
+    assert not {"τησ", "ςτο", "waßer"} & set(words)
     assert set("".join(words)) <= set(text)
+
+
+def test_neighbours_are_the_likeliest_known_words_within_two_edits():
+    random = np.random.default_rng(0)
+    words = sorted({"".join(random.choice(list("aehmt"), random.integers(3, 8))) for _ in range(300)})
+    frequencies = dict(zip(words, random.dirichlet(np.ones(len(words))), strict=True))
+    alphabet = Alphabet.of(TEXT)
+    trie = Language.at_large(frequencies, alphabet).with_text("c" * 20, alphabet).words
+    for unknown in {"".join(random.choice(list("aehmt"), 6)) for _ in range(40)} - set(words):
+        found, edits = find_neighbours(alphabet.encode(unknown), trie, alphabet.capitals)
+        ours = {alphabet.decode(word[: list(word).index(SPACE)]) for word in found[edits > 0]}
+        near = [word for word in words if Levenshtein.distance(word, unknown) <= 2]
+        near.sort(
+            key=lambda word: EDIT_COST * Levenshtein.distance(word, unknown) - np.log(frequencies[word])
+        )
+        assert ours == set(near[:3])
+
+
+def test_tokens_keep_their_case_and_their_counts_add_up():
+    alphabet = Alphabet.of(f"{TEXT} The,,,...")
+    symbols, folded = alphabet.encode("the cat sat, the cat ate. The rat sat"), alphabet.folded
+    table = count_tokens(symbols, folded, count_tokens(symbols, folded, np.zeros((1, 2), np.int64)))
+    tokens = split_tokens(symbols, folded)[0].tolist()
+    assert (len(tokens), len(set(tokens))) == (11, 8)
+    after_ate = {
+        text: score_tokens(table, alphabet.encode(text), folded, tuple(tokens[4:6]), tuple(tokens[9:]))
+        for text in ("ate. The", "ate. the", "ate The")
+    }
+    assert [scores[1:3] for scores in after_ate.values()] == [(0, 0), (2, 3), (1, 2)]
+    assert max(after_ate, key=lambda text: after_ate[text][0]) == "ate. The"
+    assert after_ate["ate. The"][3] == pytest.approx(np.log1p(2))
+
+
+def test_the_q_network_reads_no_feature_beyond_what_training_showed():
+    network = QNetwork(2).body
+    network.standardise(torch.tensor([[0.0, 1.0], [1.0, 3.0]]))
+    inside, at_the_edge, beyond = network(torch.tensor([[0.5, 2.0], [1.0, 1.0], [2.0, 0.0]])).tolist()
+    assert inside != at_the_edge == pytest.approx(beyond)
+    network.widen(torch.tensor([[2.0, 2.0]]))
+    assert (network.lowest.tolist(), network.highest.tolist()) == ([0, 1], [2, 3])
 
 
 def test_the_beam_finds_what_trying_every_path_finds():
@@ -196,6 +242,14 @@ def test_the_exported_q_network_agrees_with_the_trained_one(corrector):
     with torch.no_grad():
         trained = network.eval().body(torch.from_numpy(features))
     np.testing.assert_allclose(corrector.q_network(features)[0], trained, atol=1e-4)
+
+
+def test_a_neighbour_has_the_case_of_the_word_that_it_replaces(corrector):
+    offered = corrector.proposer.propose([State.of("the Sumrngr came\nthe sumrngr came")])
+    assert {"Summer", "summer"} <= set(offered.replacement)
+    strays = np.array(offered.replacement)[offered.features[:, STRAYED] > 0]
+    assert len(strays)
+    assert all(word[1:].islower() for word in strays)
 
 
 def test_no_candidate_strands_a_space(corrector):

@@ -1,4 +1,4 @@
-"""Training that is stopped goes on from its checkpoints, and runs on the device that it is given."""
+"""Training that is stopped goes on from its checkpoints, and a device that is missing is refused."""
 
 import itertools
 from pathlib import Path

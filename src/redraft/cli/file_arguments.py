@@ -5,7 +5,7 @@ import logging
 import re
 from typing import TYPE_CHECKING
 
-from redraft.errors import UsageError
+from redraft.errors import UsageError, check_confidence
 
 if TYPE_CHECKING:
     from redraft.files import Outcome
@@ -40,10 +40,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def check_editing_arguments(options: argparse.Namespace) -> None:
-    if options.min_confidence is not None and not 0 <= options.min_confidence <= 1:
-        raise UsageError(f"--min-confidence {options.min_confidence}: give a number from 0 to 1")
-    if options.threads is not None and options.threads < 1:
-        raise UsageError(f"--threads {options.threads}: give 1 or more")
+    check_confidence(options.min_confidence)
     try:
         re.compile(options.protect or "")
     except re.error as error:

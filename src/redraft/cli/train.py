@@ -65,5 +65,6 @@ def run(options: argparse.Namespace) -> None:
         encoding=options.encoding,
     )
     editor.save(options.output)
-    Checkpoints(checkpoints).clear()
+    if not (options.reward or options.feedback):  # They keep none, so any are another training's.
+        Checkpoints(checkpoints).clear()
     log.info("Saved %s after %.0f seconds.", options.output, time.monotonic() - began)

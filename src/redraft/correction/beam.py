@@ -24,6 +24,8 @@ PATH = np.dtype(
 Paths = NDArray[Any]
 _SEAT_BITS = 10
 _BANDS = 32
+_SECOND_CHOICE = 2.5
+"""The guide is taken to charge at least this for any label but the tagger's first."""
 _ROOM = 8
 """For the paths of one step before they are pruned, in beam widths."""
 
@@ -78,8 +80,7 @@ def search(
                 label = KEEP if step == last_step else option_labels[step, option]
                 chance = 0.0 if step == last_step else option_scores[step, option]
                 score = path["score"] + chance
-                # The guide seldom likes a second choice enough for it to earn its bonus.
-                if score + (bonus - 2.5 if option else bonus) <= floor:
+                if score + (bonus - _SECOND_CHOICE if option else bonus) <= floor:
                     break
                 node, text = path["node"], path["text"]
                 for place in range(spellings[label, 0]):

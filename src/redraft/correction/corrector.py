@@ -28,6 +28,11 @@ Weights = dict[str, np.ndarray]
 # On held-out OCR, a second round gained too little for halving the speed.
 POLICY = Policy(rounds=1, line_toll=0.5)
 _PRETRAINED = "pretrained."
+_NOTICE = b"""language.safetensors holds words and their frequencies from wordfreq, by Robyn Speer, under
+CC BY-SA 4.0: https://creativecommons.org/licenses/by-sa/4.0/
+Its sources include Wikipedia, OpenSubtitles, Google Books Ngrams, and the freely available SUBTLEX lists of
+Marc Brysbaert and others. All are named at https://github.com/rspeer/wordfreq#license
+"""
 _LISTED_SIGHTINGS = 10
 """A word from a user's list counts as if training had shown it this often."""
 
@@ -86,6 +91,8 @@ class Corrector(Editor):
         tensors = self.weights | {name: _plain(table._asdict()) for name, table in tables.items()}
         files = {f"{name}.safetensors": safetensors.numpy.save(arrays) for name, arrays in tensors.items()}
         files |= {"tagger.onnx": proposer.tagger.content, "q_network.onnx": self.q_network.content}
+        if proposer.language.general.any():
+            files["NOTICE.txt"] = _NOTICE
         if opinion := proposer.second_opinion:
             files["first_opinion.onnx"] = opinion.first_opinion.content
             files |= {_PRETRAINED + name: content for name, content in opinion.model.files.items()}

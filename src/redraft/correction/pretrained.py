@@ -1,5 +1,6 @@
 """A pretrained causal language model. It only scores text that it is given, and writes none."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ import numpy as np
 import torch
 from rapidfuzz.distance import Postfix, Prefix
 
-from redraft.candidates import Floats
+from redraft.candidates import Floats, Ints
 from redraft.errors import DataError, UsageError
 from redraft.hardware import has_bfloat16, torch_threads
 
@@ -44,6 +45,8 @@ class Pretrained:
             with tempfile.TemporaryDirectory() as folder, _quietly():
                 for part in _open(str(name), torch.bfloat16):
                     part.save_pretrained(folder)
+                notice = f"These files are a copy of {Path(name).name}, and keep its licence.\n"
+                Path(folder, "NOTICE.txt").write_text(notice, "utf-8")
                 model = cls({file.name: file.read_bytes() for file in sorted(Path(folder).iterdir())})
             model._check_branching()
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -73,7 +76,8 @@ class Pretrained:
         return gains
 
     def _tokens(self, texts: list[str]) -> list[list[int]]:
-        opening = self._tokenizer.bos_token_id or self._tokenizer.eos_token_id or 0
+        marks = self._tokenizer.bos_token_id, self._tokenizer.eos_token_id, 0
+        opening = next(mark for mark in marks if mark is not None)
         readable = [text.encode("utf-8", "replace").decode() for text in texts]
         encoded = self._tokenizer(readable, add_special_tokens=False)["input_ids"]
         return [[opening, *tokens] for tokens in encoded]
@@ -92,16 +96,15 @@ class Pretrained:
             tokens += branch
             parents += [fork - 1, *new][: len(branch)]
         chances = self._chances(np.array(tokens), np.array(parents))
-        return np.array(
-            [
-                [chances[new[: len(new) - cut]].sum() - chances[old[: len(old) - cut]].sum() for cut in cuts]
-                for new, old, following in spans
-                for cuts in [(following, 0)]
-            ]
-        )
+        gains = np.zeros((len(variants), 2))
+        for row, (new, old, following) in enumerate(spans):
+            for column, left_out in enumerate((following, 0)):
+                gains[row, column] = chances[new[: len(new) - left_out]].sum()
+                gains[row, column] -= chances[old[: len(old) - left_out]].sum()
+        return gains
 
     @torch.inference_mode()
-    def _chances(self, tokens: Any, parents: Any) -> Floats:
+    def _chances(self, tokens: Ints, parents: Ints) -> Floats:
         """The log chance of each token of a tree, after its ancestors. Leaves need not be read."""
         read, parent_rows = np.unique(parents[1:], return_inverse=True)
         sees = np.eye(len(read), dtype=bool)
@@ -129,6 +132,8 @@ class Pretrained:
 
 
 def _open(name: str, dtype: torch.dtype) -> tuple[Any, Any]:
+    # Otherwise a model without safetensors is sent to a web service, and its unreviewed output is loaded.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     with _quietly():
         model = transformers.AutoModelForCausalLM.from_pretrained(
             name,

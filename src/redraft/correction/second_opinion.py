@@ -25,6 +25,7 @@ WEIGHT = 0.6
 """Of the language model, in one feature that joins both opinions."""
 
 FEATURES = evidence.FEATURES + 14
+"""The first opinion's confidence, and what `_features` gives."""
 
 
 class _Option(NamedTuple):

@@ -186,37 +186,34 @@ def _add_neighbours(
     scratch: Ints,
 ) -> None:
     """The best spelling, with a known word in the place of each unknown one."""
-    text, scores, folded = (
-        found.symbols[found.offsets[best] : found.offsets[best + 1] - 1],
-        found.scores,
-        words.reads,
-    )
-    start = 0
-    for end in range(len(text) + 1):
-        if end < len(text) and folded[text[end]] != SPACE:
-            continue
+    text = found.symbols[found.offsets[best] : found.offsets[best + 1] - 1]
+    scores, folded = found.scores, words.reads
+    end = -1
+    while end < len(text):
+        start = end = end + 1
+        while end < len(text) and folded[text[end]] != SPACE:
+            end += 1
         if (
-            SHORTEST <= end - start <= LONGEST
-            and word_number(words.trie, text, folded, start, end) == MISSING
+            not SHORTEST <= end - start <= LONGEST
+            or word_number(words.trie, text, folded, start, end) != MISSING
         ):
-            neighbours, distances = find_neighbours(folded[text[start:end]], words.trie, capitals)
-            for number, edits in enumerate(distances):
-                size = _write(text[:start], scratch, 0)
-                for place, symbol in enumerate(neighbours[number]):
-                    if symbol == SPACE or not edits:
-                        break
-                    model = text[end - 2 if place else start]
-                    scratch[size] = capitals[symbol] if capitals[model] == model else symbol
-                    size += 1
-                size, rows = _write(text[end:], scratch, size), found.first[slot + 1]
-                if edits and _add(found, slot, scratch[:size], before, after) == rows:
-                    for column in CONFUSION, EDITS, HABIT:
-                        scores[rows, column] = scores[best, column]
-                    scores[rows, TAGGER], scores[rows, STRAYED] = (
-                        scores[best, TAGGER] - EDIT_COST * edits,
-                        edits,
-                    )
-        start = end + 1
+            continue
+        neighbours, distances = find_neighbours(folded[text[start:end]], words.trie, capitals)
+        for number in np.flatnonzero(distances):
+            size = _write(text[:start], scratch, 0)
+            for place, symbol in enumerate(neighbours[number]):
+                if symbol == SPACE:
+                    break
+                # The first letter has the case of the old first, and the rest that of one inside.
+                old = text[end - 2 if place else start]
+                scratch[size] = capitals[symbol] if folded[old] != old == capitals[old] else symbol
+                size += 1
+            size, row = _write(text[end:], scratch, size), found.first[slot + 1]
+            if _add(found, slot, scratch[:size], before, after) == row:
+                for column in TAGGER, CONFUSION, EDITS, HABIT:
+                    scores[row, column] = scores[best, column]
+                scores[row, TAGGER] -= EDIT_COST * distances[number]
+                scores[row, STRAYED] = distances[number]
 
 
 @compiled

@@ -1,14 +1,11 @@
 """A trigram model of tokens, which are signs and words as written. It judges case and punctuation."""
 
-from typing import TypeVar
-
 import numpy as np
 
 from redraft.candidates import Ints
 from redraft.correction.alphabet import SPACE
 from redraft.correction.compiled import compiled
 
-Key = TypeVar("Key", int, Ints)
 TokenCounts = Ints
 """(seats, 2): a hash table of keys and counts, at most half full. A free seat has count 0."""
 
@@ -19,9 +16,7 @@ PAIR_PRIOR, TRIPLE_PRIOR = 15, 5
 
 
 def count_tokens(symbols: Ints, folded: Ints, before: TokenCounts) -> TokenCounts:
-    tokens, _ = split_tokens(symbols, folded)
-    pairs = join(tokens[:-1], tokens[1:])
-    new = np.concatenate([np.full_like(tokens, _EVERY_TOKEN), tokens, pairs, join(pairs[:-1], tokens[2:])])
+    new = _phrases(split_tokens(symbols, folded)[0])
     old, old_counts = before[before[:, 1] > 0].T
     keys, places = np.unique(np.append(new, old), return_inverse=True)
     return _table(keys, np.bincount(places, np.append(np.ones_like(new), old_counts)).astype(np.int64))
@@ -51,7 +46,7 @@ def score_tokens(
     Then the log count of the text's own rarest token.
     """
     total = _count(table, _EVERY_TOKEN) + 1
-    last, last_two = before[1], join(before[0], before[1])
+    last, last_two = before[1], _join(before[0], before[1])
     seen_last, seen_last_two = _count(table, last), _count(table, last_two)
     score, new_pairs, new_triples, rarest = 0.0, 0, 0, total
     place = 0
@@ -62,29 +57,42 @@ def score_tokens(
         own = place < len(text)
         token, place = _token(text, place, folded) if own else (after[place - len(text)], place + 1)
         seen = _count(table, token)
-        seen_pair = _count(table, join(last, token)) if seen and seen_last else 0
-        seen_triple = _count(table, join(last_two, token)) if seen_pair and seen_last_two else 0
+        seen_pair = _count(table, _join(last, token)) if seen and seen_last else 0
+        seen_triple = _count(table, _join(last_two, token)) if seen_pair and seen_last_two else 0
         chance = (seen_pair + PAIR_PRIOR * (seen + 0.3) / total) / (seen_last + PAIR_PRIOR)
         score += np.log((seen_triple + TRIPLE_PRIOR * chance) / (seen_last_two + TRIPLE_PRIOR))
         new_pairs, new_triples = new_pairs + (seen_pair == 0), new_triples + (seen_triple == 0)
         rarest = min(rarest, seen) if own else rarest
-        last, last_two, seen_last, seen_last_two = token, join(last, token), seen, seen_pair
+        last, last_two, seen_last, seen_last_two = token, _join(last, token), seen, seen_pair
     return score, new_pairs, new_triples, np.log1p(rarest)
 
 
 @compiled
-def join(first: Key, second: Key) -> Key:
-    """The key of one thing followed by another. It wraps around, as a hash should."""
-    return (first ^ (first >> 29)) * 0x2545F4914F6CDD1D + second
+def _phrases(tokens: Ints) -> Ints:
+    """The keys that are counted for a run of tokens."""
+    keys = [_EVERY_TOKEN] * len(tokens)
+    for first, key in enumerate(tokens):
+        keys.append(key)
+        for following in tokens[first + 1 : first + 3]:
+            key = _join(key, following)
+            keys.append(key)
+    return np.array(keys)
+
+
+@compiled
+def _join(first: int, second: int) -> int:
+    """The key of one thing followed by another. In Numba, only unsigned numbers may overflow."""
+    mixed = np.uint64(first ^ (first >> 29)) * np.uint64(0x2545F4914F6CDD1D) + np.uint64(second)
+    return np.int64(mixed)  # type: ignore[return-value]
 
 
 @compiled
 def _token(symbols: Ints, place: int, folded: Ints) -> tuple[int, int]:
     """The key of the token that starts here, and its end."""
-    key, end = join(2, int(symbols[place])), place + 1
+    key, end = _join(2, int(symbols[place])), place + 1
     while end < len(symbols) and folded[symbols[place]] != SPACE and folded[symbols[end]] != SPACE:
-        key, end = join(key, int(symbols[end])), end + 1
-    return join(key, 0), end
+        key, end = _join(key, int(symbols[end])), end + 1
+    return _join(key, 0), end
 
 
 @compiled
@@ -100,7 +108,7 @@ def _table(keys: Ints, counts: Ints) -> TokenCounts:
 
 @compiled
 def _seat(table: TokenCounts, key: int) -> int:
-    seat = (join(key, 0) >> 32) & (len(table) - 1)
+    seat = (_join(key, 0) >> 32) & (len(table) - 1)
     while table[seat, 1] and table[seat, 0] != key:
         seat = (seat + 1) & (len(table) - 1)
     return seat

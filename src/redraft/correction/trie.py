@@ -105,7 +105,8 @@ def _ones(bits: int) -> int:
     """Numba has no `int.bit_count`. This sums the bits in pairs, then in fours, then by bytes."""
     bits -= (bits >> 1) & 0x5555555555555555
     bits = (bits & 0x3333333333333333) + ((bits >> 2) & 0x3333333333333333)
-    return (((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101) >> 56
+    by_byte = np.uint64((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F)  # Only unsigned numbers may overflow.
+    return np.int64(by_byte * np.uint64(0x0101010101010101)) >> 56  # type: ignore[return-value]
 
 
 @compiled

@@ -15,6 +15,7 @@ from distributed import Client, KilledWorker
 from distributed.comm.addressing import resolve_address
 from distributed.comm.core import CommClosedError
 
+from redraft.atomic import SCRATCH
 from redraft.editor import Editor
 from redraft.errors import DataError, RedraftError, UsageError
 from redraft.files.cluster_worker import Assignment, do_job
@@ -169,4 +170,4 @@ def _lost(address: str, what: str) -> RedraftError:
 def _scratch_files(plan: Plan) -> set[Path]:
     """What `atomic_file` writes to, which a worker that is killed leaves behind."""
     folders = {path.parent for job in plan.jobs for path in (job.output, job.receipt) if path}
-    return {path for folder in folders for path in folder.glob(".redraft-*.partial") if path.is_file()}
+    return {path for folder in folders for path in folder.glob(SCRATCH) if path.is_file()}

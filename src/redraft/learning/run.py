@@ -6,6 +6,7 @@ takes up where its checkpoint left off.
 
 import json
 import logging
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
-from redraft.atomic import atomic_file
+from redraft.atomic import SCRATCH, atomic_file
 from redraft.errors import DataError, UsageError
 from redraft.learning.budget import Clock
 
@@ -43,14 +44,19 @@ class Checkpoints:
                 f"{self.folder}: that run had other data or options; give the same, or leave out --resume"
             )
         if self.fingerprint in found and not resume:
-            raise UsageError(f"{self.folder}: this training was stopped; add --resume, or delete that folder")
+            raise UsageError(
+                f"{self.folder}: holds a run of this training; add --resume, or delete that folder"
+            )
         if resume:
             log.info("Going on from %s." if found else "%s has no checkpoint, so starting anew.", self.folder)
-        else:
+        elif found:
+            log.warning("Starting anew, in place of another training that was stopped in %s.", self.folder)
             self.clear()
+        if self.folder.exists() and not (self.folder.is_dir() and os.access(self.folder, os.W_OK)):
+            raise DataError(f"{self.folder}: checkpoints cannot be written here; move it out of the way")
 
     def clear(self) -> None:
-        for path in [*self._files(), *self.folder.glob(".redraft-*.partial")]:
+        for path in [*self._files(), *self.folder.glob(SCRATCH)]:
             path.unlink()
         with suppress(OSError):  # It may be missing, or hold something that is not ours.
             self.folder.rmdir()

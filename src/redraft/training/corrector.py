@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 
-from redraft.correction import second_opinion
-from redraft.correction.corrector import Corrector
+from redraft.correction import evidence, second_opinion
+from redraft.correction.corrector import Corrector, Weights
 from redraft.correction.language import SPELLED_WORDS, Language
 from redraft.correction.lattice import Labels
 from redraft.correction.memory import remember
@@ -125,19 +125,40 @@ def train_corrector(
     weights = {"tagger": weights_of(tagger)}
 
     final = replace(final, wide=bool(pretrained))
-    start = before and before.weights.get("first_opinion", before.weights["q_network"])
-    practice = going_on(start, random, TASK.settings) if start else Practice(TASK, random)
+    first_start, second_start = _earlier_q_networks(before, pretrained)
+    practice = _practice(evidence.FEATURES, first_start, random)
     if pretrained:
         practice.edit(rounds_of(_like(final, held_out), corpus, random), quick.share(0.7))
         practice.replay(quick)
         weights["first_opinion"] = weights_of(practice.network)
         final = replace(final, second_opinion=SecondOpinion(export_q_network(practice.network), pretrained))
-        practice = Practice(replace(TASK, features=second_opinion.FEATURES), random)
+        practice = _practice(second_opinion.FEATURES, second_start, random)
     trial = _like(final, [HeldOut(final, in_blocks(in_lines(dev)))] if dev else [])
     network, thresholds = fit_q_network(practice, _like(final, held_out), trial, corpus, clock, random)
     weights["q_network"] = weights_of(network)
     vetoes = before.vetoes if before else frozenset()
     return Corrector(final, export_q_network(network), thresholds, weights, vetoes)
+
+
+def _earlier_q_networks(
+    before: Corrector | None, pretrained: "Pretrained | None"
+) -> tuple[Weights | None, Weights | None]:
+    """The one that reads the evidence, and the one that also reads this language model."""
+    if not before:
+        return None, None
+    if not (opinion := before.proposer.second_opinion):
+        return before.weights["q_network"], None
+    return before.weights["first_opinion"], before.weights[
+        "q_network"
+    ] if opinion.model is pretrained else None
+
+
+def _practice(features: int, start: Weights | None, random: np.random.Generator) -> Practice:
+    return (
+        going_on(start, random, TASK.settings)
+        if start
+        else Practice(replace(TASK, features=features), random)
+    )
 
 
 def _like(final: SpellingProposer, held_out: Sequence[HeldOut]) -> list[HeldOut]:

@@ -68,9 +68,15 @@ class FeatureNetwork(nn.Module):
     def standardise(self, features: Tensor) -> None:
         self.centre.copy_(features.mean(0))
         self.spread.copy_(features.std(0, correction=0).clamp(min=0.3))
-        # It never reads beyond what training showed. From a few short rows, it would misjudge whole pages.
-        self.lowest.copy_(torch.maximum(features.amin(0), self.centre - 6 * self.spread))
-        self.highest.copy_(torch.minimum(features.amax(0), self.centre + 6 * self.spread))
+        self.lowest.copy_(self.centre)
+        self.highest.copy_(self.centre)
+        self.widen(features)
+
+    def widen(self, features: Tensor) -> None:
+        """It never reads beyond what training showed. From a few short rows, it would misjudge pages."""
+        shown = torch.cat([features, self.lowest[None], self.highest[None]])
+        self.lowest.copy_(shown.amin(0).clamp(min=self.centre - 6 * self.spread))
+        self.highest.copy_(shown.amax(0).clamp(max=self.centre + 6 * self.spread))
 
     def forward(self, features: Tensor) -> Tensor:
         outputs: Tensor = self.layers((features.clamp(self.lowest, self.highest) - self.centre) / self.spread)

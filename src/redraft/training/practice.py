@@ -91,10 +91,13 @@ class Practice:
         self._new = False
 
     def _standardise(self) -> None:
-        if self._new and self.learner.replay:
+        if self.learner.replay:
             sample = self.learner.replay.sample(min(5 * len(self.learner.replay), 20_000)).experiences
-            features = np.concatenate([experience.options.features for experience in sample])
-            self.network.body.standardise(torch.from_numpy(features))
+            features = torch.from_numpy(
+                np.concatenate([experience.options.features for experience in sample])
+            )
+            # Weights that are already trained rest on their scales.
+            (self.network.body.standardise if self._new else self.network.body.widen)(features)
 
     def replay(self, clock: Clock, share: float = 1.0) -> None:
         """Proposing is the dear part, so learn on from memory, for this share of the usual updates."""

@@ -1,5 +1,6 @@
 """The corrector's Q-network: what it is rewarded for, and the held-out text on which it practises."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,7 +23,8 @@ from redraft.training.episodes import lay_out
 from redraft.training.networks import QNetwork, export_q_network
 from redraft.training.practice import Practice, Round, Task
 
-ROUND_LENGTH = 40_000
+ROUND_LENGTH, SLOW_ROUND_LENGTH = 40_000, 10_000
+"""Characters between looks at the clock. The second is for each thread of a language model."""
 TRIAL_SHARE, LONGEST_TRIAL = 0.3, 120_000
 HARM = 1.2
 """Lower than for other models, since the toll on lines already holds back doubtful edits."""
@@ -90,12 +92,12 @@ def rounds_of(held_out: Sequence[HeldOut], corpus: Corpus, random: np.random.Gen
 
 
 def _in_parts(held_out: Sequence[HeldOut]) -> list[HeldOut]:
-    return [
-        HeldOut(proposer, blocks[first::parts])
-        for proposer, blocks in held_out
-        for parts in [-(-characters(blocks) // ROUND_LENGTH)]
-        for first in range(min(parts, len(blocks)))
-    ]
+    parts = []
+    for proposer, blocks in held_out:
+        length = SLOW_ROUND_LENGTH * proposer.threads if proposer.second_opinion else ROUND_LENGTH
+        count = min(math.ceil(characters(blocks) / length), len(blocks))
+        parts += [HeldOut(proposer, blocks[first::count]) for first in range(count)]
+    return parts
 
 
 def _split(held_out: Sequence[HeldOut]) -> tuple[list[HeldOut], list[HeldOut]]:

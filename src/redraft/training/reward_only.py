@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from redraft.candidates import Candidates, Floats, Scores
-from redraft.correction.corrector import Corrector
+from redraft.correction.corrector import POLICY, Corrector
 from redraft.correction.evidence import SHARE
 from redraft.edits import Pair
 from redraft.errors import DataError
@@ -94,7 +94,7 @@ def train_on_reward(
     tried = []
     with suppress(_Spent):
         for episode in clock.share(0.8).through(episodes[:kept_back], "Choosing a threshold"):
-            tried += try_edits([episode], before.proposer, GraphValues(graph), Policy(), metered)
+            tried += try_edits([episode], before.proposer, GraphValues(graph), POLICY, metered)
     log.info("The reward scored %d outputs.", len(metered.scores))
     thresholds = replace(before.thresholds, editor=_threshold(tried, scale)) if tried else before.thresholds
     weights = before.weights | {"q_network": weights_of(learner.network)}
