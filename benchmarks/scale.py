@@ -27,6 +27,9 @@ def memory(options, folder):
     """Peak memory of correcting plain text at one size and at a hundred times that, with -o and --edits."""
     program = [sys.executable, "-c", _STAND_IN] if options.stand_in else COMMAND
     pairs, peaks = ocr_pairs(options.data), []
+    if options.mostly_right:
+        known = [(target, target) for _, target in rows(options.data / "ocr-bln600/train.tsv")]
+        pairs = pairs[:500] + known
     for size in 3e6 * options.scale, 300e6 * options.scale:
         text = write_lines(folder / "text.txt", (draft for draft, _ in up_to(size, itertools.cycle(pairs))))
         outputs = "-o", folder / "output.txt", "--edits", folder / "edits.jsonl"
@@ -103,6 +106,7 @@ if __name__ == "__main__":
         action="store_true",
         help="for memory: correct a hundredth of the text, and copy the rest",
     )
+    add("--mostly-right", action="store_true", help="for memory: text with few errors, which is quicker")
     add("--writer", type=Path, help="for generate: a writer trained on multi30k-en-de")
     add("--minutes", type=float, default=1, help="for pairs")
     add("--tries", metavar="MINUTES", type=float, nargs="+", default=[0.2, 0.3, 0.5, 0.9], help="for ridges")

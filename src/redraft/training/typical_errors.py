@@ -20,8 +20,8 @@ M AI N H      N X H        O 0 C Q        P F         R B E K       S 8 5 B     
 """
 _CONFUSIONS = {right: wrong for right, *wrong in map(str.split, re.split(r"\s{2,}|\n", _LOOK_ALIKES.strip()))}
 _SPECKS = ".,'-;:il1I~"
-_MEAN_RATE = 0.03
-_LINE_WIDTH = 240
+_MEAN_RATE = 0.025
+_LINE_WIDTH, _PAGE_LINES = 240, 20
 
 
 def typical_pairs(text: Sequence[str], random: np.random.Generator) -> list[Pair]:
@@ -29,9 +29,28 @@ def typical_pairs(text: Sequence[str], random: np.random.Generator) -> list[Pair
     characters = sorted({character for line in lines for character in line if character.isalpha()}) or ["?"]
     # Some lines are far worse than others, as on a real page.
     rates = np.minimum(random.exponential(_MEAN_RATE, len(lines)), 0.25)
-    return [
-        Pair(_spoil(line, rate, characters, random), line) for line, rate in zip(lines, rates, strict=True)
-    ]
+    pairs = []
+    for number, (line, rate) in enumerate(zip(lines, rates, strict=True)):
+        if number % _PAGE_LINES == 0:
+            habits = _habits(line, random)
+        draft = line
+        for right, wrong, often in habits:
+            first, *parts = draft.split(right)
+            draft = first + "".join((wrong if random.random() < often else right) + part for part in parts)
+        pairs.append(Pair(_spoil(draft, rate, characters, random), line))
+    return pairs
+
+
+def _habits(line: str, random: np.random.Generator) -> list[tuple[str, str, float]]:
+    """A worn typeface makes the same few mistakes all over a page, so a repeated word is not always right."""
+    letters = [letter for letter in line if letter in _CONFUSIONS]
+    chosen = random.choice(letters, random.integers(5)) if letters else []
+    return [(right, _look_alike(right, random), 0.4 * random.random() ** 2) for right in chosen]
+
+
+def _look_alike(right: str, random: np.random.Generator) -> str:
+    likely = _CONFUSIONS[right]
+    return likely[min(random.geometric(0.45), len(likely)) - 1]
 
 
 def _spoil(line: str, rate: float, characters: Sequence[str], random: np.random.Generator) -> str:
@@ -42,8 +61,7 @@ def _spoil(line: str, rate: float, characters: Sequence[str], random: np.random.
             characters[int(random.integers(len(characters)))],
         )
         if right in _CONFUSIONS and random.random() < 0.65:
-            likely = _CONFUSIONS[right]
-            wrong = likely[min(random.geometric(0.45), len(likely)) - 1]
+            wrong = _look_alike(right, random)
         else:
             gap = [f" {speck} ", f"{speck} ", f" {speck}", "", speck]
             letter = [
