@@ -144,6 +144,8 @@ def compare(options, folder):
         "uncorrected": cer([draft for draft, _ in test], test),
         "Llama-2-13B, fine-tuned (published; not timed)": cer(llama, test),
     }
+    # A CER on some of the rows cannot stand beside those on all.
+    points = {name: point for name, point in points.items() if "rows)" not in name}
     plot(points, results["T5-small"].rate, levels, options.figure)
     print_start_up(options.model, folder)
     print_one_sentence(options.model, [draft for draft, _ in test[:1000]])

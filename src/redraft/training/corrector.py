@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,7 @@ from redraft.correction.lattice import Labels
 from redraft.correction.memory import remember
 from redraft.correction.proposer import SpellingProposer
 from redraft.correction.second_opinion import SecondOpinion
+from redraft.correction.trie import ROOT
 from redraft.edits import Pair
 from redraft.learning.budget import Clock
 from redraft.learning.experience import initial_state
@@ -50,6 +52,12 @@ class ProposerTraining:
     run: Run
     random: np.random.Generator
 
+    @cached_property
+    def new_share(self) -> float:
+        """Of all words that the model will have seen. It learns in step with this, and so forgets less."""
+        new = sum(len(line.target.split()) for block in self.corpus.blocks for line in block) + 1
+        return new / (new + int(self.language.words[ROOT]["count"]))
+
     def new_tagger(self) -> Tagger:
         start = self.before.weights["tagger"] if self.before else None
         cells = start["first.weight_hh_l0"].shape[1] if start else self.plan.cells
@@ -84,7 +92,7 @@ class ProposerTraining:
     def cross_fit(self, clock: Clock) -> tuple[list[HeldOut], Tagger]:
         """A proposer for each fold, trained on the others. Also gives the first one's tagger."""
         held_out, taggers = [], []
-        blocks, pace = self.corpus.blocks, TRAINED_PACE if self.before else 1
+        blocks, pace = self.corpus.blocks, TRAINED_PACE * self.new_share if self.before else 1
         plan, shares = self.plan, self.plan.shares
         for number, fold in enumerate(plan.folds):
             seen = self.corpus.align(block for place, block in enumerate(blocks) if place not in fold)
@@ -121,18 +129,19 @@ def train_corrector(
     supervised = quick.share(np.clip(1 - plan.seconds_to_choose / (quick.left + 1e-9), 0.55, 0.88))
     held_out, tagger = proposers.cross_fit(supervised)
     # The first tagger now meets the text that was kept from it, and the tables are counted on all pairs.
-    final = proposers.fit(tagger, everything, plan.steps * plan.shares[-1], TRAINED_PACE, supervised)
+    share = proposers.new_share
+    final = proposers.fit(tagger, everything, plan.steps * plan.shares[-1], TRAINED_PACE * share, supervised)
     weights = {"tagger": weights_of(tagger)}
 
     final = replace(final, wide=bool(pretrained))
     first_start, second_start = _earlier_q_networks(before, pretrained)
-    practice = _practice(evidence.FEATURES, first_start, random)
+    practice = _practice(evidence.FEATURES, first_start, share, random)
     if pretrained:
         practice.edit(rounds_of(_like(final, held_out), corpus, random), quick.share(0.7))
         practice.replay(quick)
         weights["first_opinion"] = weights_of(practice.network)
         final = replace(final, second_opinion=SecondOpinion(export_q_network(practice.network), pretrained))
-        practice = _practice(second_opinion.FEATURES, second_start, random)
+        practice = _practice(second_opinion.FEATURES, second_start, share, random)
     trial = _like(final, [HeldOut(final, in_blocks(in_lines(dev)))] if dev else [])
     network, thresholds = fit_q_network(practice, _like(final, held_out), trial, corpus, clock, random)
     weights["q_network"] = weights_of(network)
@@ -153,9 +162,9 @@ def _earlier_q_networks(
     ] if opinion.model is pretrained else None
 
 
-def _practice(features: int, start: Weights | None, random: np.random.Generator) -> Practice:
+def _practice(features: int, start: Weights | None, share: float, random: np.random.Generator) -> Practice:
     return (
-        going_on(start, random, TASK.settings)
+        going_on(start, random, TASK.settings, share)
         if start
         else Practice(replace(TASK, features=features), random)
     )

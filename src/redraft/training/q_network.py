@@ -59,10 +59,14 @@ class HeldOut(NamedTuple):
     blocks: Sequence[Block]
 
 
-def going_on(start: Weights, random: np.random.Generator, settings: LearnerSettings) -> Practice:
+def going_on(
+    start: Weights, random: np.random.Generator, settings: LearnerSettings, pace: float = 1.0
+) -> Practice:
     """For a network that has been trained before: slowly, so that it keeps what it knew."""
     features = len(start["body.centre"])
-    gentle = Task(features, TASK.policy, TASK.scoring, settings, TASK.width, learning_rate=1e-3, epochs=6)
+    gentle = Task(
+        features, TASK.policy, TASK.scoring, settings, TASK.width, learning_rate=pace * 1e-3, epochs=6
+    )
     return Practice(gentle, random, start)
 
 
