@@ -44,7 +44,7 @@ def typical_pairs(text: Sequence[str], random: np.random.Generator) -> list[Pair
 def _habits(line: str, random: np.random.Generator) -> list[tuple[str, str, float]]:
     """A worn typeface makes the same few mistakes all over a page, so a repeated word is not always right."""
     letters = [letter for letter in line if letter in _CONFUSIONS]
-    chosen = random.choice(letters, random.integers(5)) if letters else []
+    chosen: list[str] = list(random.choice(letters, random.integers(5))) if letters else []
     return [(right, _look_alike(right, random), 0.4 * random.random() ** 2) for right in chosen]
 
 
