@@ -157,9 +157,8 @@ def _earlier_q_networks(
         return None, None
     if not (opinion := before.proposer.second_opinion):
         return before.weights["q_network"], None
-    return before.weights["first_opinion"], before.weights[
-        "q_network"
-    ] if opinion.model is pretrained else None
+    second = before.weights["q_network"] if opinion.model is pretrained else None
+    return before.weights["first_opinion"], second
 
 
 def _practice(features: int, start: Weights | None, share: float, random: np.random.Generator) -> Practice:

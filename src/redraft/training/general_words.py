@@ -24,11 +24,13 @@ log = logging.getLogger(__name__)
 
 def general_words(text: str, alphabet: Alphabet) -> dict[str, float]:
     """Frequencies, highest first, in whichever language fits the text best. Nothing, if none fits."""
+    if not alphabet.spaced:
+        return {}
     counts = Counter(word for word in words_in(text[:1_000_000].lower()) if not word.isdigit())
     sample = {word.casefold() for word, _ in counts.most_common(_SAMPLE)}
     coverage = {language: len(sample & words) for language, words in _commonest().items()}
     language = max(coverage, key=coverage.__getitem__)
-    if not alphabet.spaced or coverage[language] <= LEAST_COVERAGE * len(sample):
+    if coverage[language] <= LEAST_COVERAGE * len(sample):
         return {}
     log.info("The targets read as the language %r.", language)
     letters = {letter for letter in set(text.lower()) if in_word(letter)} & set(alphabet.characters)
